@@ -1,0 +1,195 @@
+// ir/plan.h: how a parallel loop runs, in terms that every back end shares.
+//
+// The user's file calls one entry function with the `captures`. That function takes the `steps` in order, and returns
+// 0 if the user's own loop must run instead. No step before the main sweep changes anything that the user can see.
+// A variable that a host step declares at its top level is in scope in all later steps; sweeps only read those.
+// Beside them, a plan's code names only its own locals and constant tables (variables with an initializer).
+#pragma once
+#include "ir/unit.h"
+
+// ---- Accumulations
+
+typedef enum Combine {
+  COMBINE_ADD,
+  COMBINE_MULTIPLY,
+  COMBINE_AND,
+  COMBINE_OR,
+  COMBINE_XOR,
+  COMBINE_ALL, // &&
+  COMBINE_ANY, // ||
+  COMBINE_MIN,
+  COMBINE_MAX,
+  COMBINE_LAST,  // the latest iteration's value; in an array, every update stores the same one
+  COMBINE_FIRST, // the least index that the body stores; iterations beyond it may be skipped, and soon must be
+  COMBINE_USER,
+} Combine;
+
+// How a floating minimum or maximum treats NaN.
+typedef enum NanRule {
+  NAN_SKIPPED,  // if (x > m) m = x: a NaN never enters, and never leaves
+  NAN_DROPPED,  // fmax(m, x)
+  NAN_RESTARTS, // m > x ? m : x
+} NanRule;
+
+typedef struct Fold {
+  Combine op;
+  NanRule nan;
+} Fold;
+
+const char *combine_name(Combine op); // as in the report
+const Expr *fold_identity(Fold fold, const Type *type);
+const Expr *fold_apply(Fold fold, const Expr *earlier, const Expr *later); // integers wrap
+
+// Values that the iterations build together. Each share of the iterations (a thread's, a lane's) has its own `state`,
+// runs `start`, then its iterations in increasing order; `merge` then joins the shares pairwise.
+typedef struct Accumulation {
+  Fold fold;
+  Vars state;      // the value first. Alone, it is merged just as fold_apply does.
+  Vars incoming;   // a twin of each: the other share's state
+  Stmt *start;     // sets `state` to the identity
+  Stmt *merge;     // state = state, then incoming
+  bool is_ordered; // shares must be contiguous and merged in order; otherwise any split and order will do
+} Accumulation;
+typedef LIST(const Accumulation *) Accumulations;
+
+// Memory that the sweep touches only by STMT_UPDATE with this operator. The range may have holes that hold other data,
+// so merging a private copy skips the elements that still have the identity's bits.
+typedef struct ArrayAccumulation {
+  const char *name;
+  Fold fold;
+  const Type *element;
+  const struct Footprint *footprint; // the updates lie in its range, at multiples of the element's size from `low`
+} ArrayAccumulation;
+
+// ---- Memory
+
+// Shared memory that a plan reaches through one pointer. Footprints of different pointers overlap only if none is
+// written, or `may_be_in_place`. Several may have one `base`, and then they can interleave.
+typedef struct Footprint {
+  const char *name;
+  Var *base;        // the host variable that all its addresses derive from; NULL for pointers that the loop loads
+  Var *low, *high;  // host variables (long): the addresses [low, high), empty if low >= high; NULL if unknown
+  bool is_tight;    // every byte of the range lies in the user's object, so it is safe to copy
+  bool reads, writes;
+  const Expr *is_overwritten; // host test that all of the range is written and none read first; may be NULL
+  bool may_be_in_place;       // its base may equal another's, one of the two being written
+  Exprs accesses;             // its lvalue nodes, and pointer arguments of calls, in the main sweep as planned
+} Footprint;
+typedef LIST(Footprint *) Footprints;
+
+// Memory that one iteration has to itself, from a STMT_ALLOCATE. A thread keeps one buffer for each.
+typedef struct Scratch {
+  const char *name;
+  int64_t align;
+  bool is_zeroed;
+  bool may_fail;     // it stands for malloc, so a null pointer is the way to report no memory
+  const Expr *bound; // host expression (long): no iteration asks for more bytes; NULL if unknown
+} Scratch;
+
+// ---- Sweeps
+
+typedef struct InnerReduction {
+  Var *var;
+  Fold fold;
+} InnerReduction;
+
+// What is known of a loop inside the body. It has the form `for (counter = lower; counter < upper; counter += step)`,
+// where nothing else changes the counter, the counter does not wrap, and no exit leaves the loop.
+typedef struct InnerLoop {
+  Var *counter;              // holds its first value once `init` has run
+  const Expr *upper;         // of the counter's type, or long; the same throughout the loop; exclusive in its direction
+  int64_t step;              // may be negative: then the test is `counter > upper`
+  const Expr *uniform_trips; // host expression (long), if the count is the same wherever the loop starts; else NULL
+  // Its iterations may run in any order or at once: each variable from outside it that it writes is the counter or one
+  // of `reductions`, and no iteration touches memory that another writes. Updates count as writes.
+  bool is_independent;
+  LIST(InnerReduction) reductions; // the body only folds into these, and never looks at their running values
+} InnerLoop;
+
+typedef enum SweepKind {
+  SWEEP_SEARCH,  // finds the first iteration that leaves the loop
+  SWEEP_INSPECT, // evaluates addresses for guards and copies; may call prange_touch
+  SWEEP_PREFIX,  // first half of a scan; see `prefixes`
+  SWEEP_MAIN,
+  SWEEP_ONCE, // `body` runs once on one thread, has no index, and may assign host variables
+} SweepKind;
+
+typedef struct Sweep {
+  SweepKind kind;
+  Var *index;        // long, from 0 to `trips`
+  const Expr *trips; // host expression (long)
+  Stmt *body;        // a block: one iteration. Iterations may run in any order or at once.
+  // After the sweep, each state is a host variable that holds all shares merged. A prefix sweep first runs `seed`,
+  // host code that sets the states, and that share comes before all others.
+  Accumulations accumulations;
+  Stmt *seed;
+  // Earlier prefix sweeps over the same range. This sweep must be cut into the same contiguous shares as they were, and
+  // each share starts with their states set to the merge of the seed and all shares before it.
+  LIST(const struct Sweep *) prefixes;
+  LIST(const ArrayAccumulation *) arrays;
+  LIST(const Scratch *) scratches;
+  Footprints footprints; // what it touches; their ranges are known by the time it runs, if ever
+  bool records_touches;  // it calls prange_touch, and fails like a guard unless the touches are free of conflict
+  bool is_uneven;        // iterations differ in length
+  struct CpuSweep *cpu;  // the back ends' decisions
+  struct GpuSweep *gpu;
+} Sweep;
+
+// ---- The plan
+
+typedef enum StepKind {
+  STEP_HOST,  // runs `code`, which may load and store the user's memory
+  STEP_GUARD, // gives up unless `test` holds
+  STEP_SIZE,  // `trips` and `work` are known: gives up if the loop is empty or tiny, and chooses threads or device
+  STEP_SWEEP,
+} StepKind;
+
+typedef struct Step {
+  StepKind kind;
+  Stmt *code;
+  const Expr *test;
+  const char *description; // of a guard: what must hold
+  Sweep *sweep;
+} Step;
+
+typedef enum CaptureKind {
+  CAPTURE_VALUE,    // `var` gets the value of the user's `outer`
+  CAPTURE_ADDRESS,  // `var` points to it
+  CAPTURE_FUNCTION, // `var` points to `function`
+  CAPTURE_RESULT,   // `var` is copied to `outer` after the last step; if `is_read`, also from it before the first
+} CaptureKind;
+
+typedef struct Capture {
+  CaptureKind kind;
+  Var *var;
+  Var *outer; // NULL for the result of a `return` inside the loop
+  Function *function;
+  bool is_read;
+  const SourceLoop *delivered_at; // in a fused plan, the later loop at whose place `outer` gets the result
+} Capture;
+
+// A way out of a search, other than `break`.
+typedef struct Departure {
+  const char *label; // NULL for `return`
+} Departure;
+
+typedef struct Plan {
+  SourceLoop *loop;
+  SourceLoops fused;  // later loops whose work it does too
+  const char *symbol; // of the entry function
+  LIST(Capture) captures;
+  LIST(Step) steps;
+  Var *trips;       // long
+  Var *work;        // double: an estimate in cycles of one core
+  Clauses clauses;  // the loop's, as host expressions that are valid from STEP_SIZE on
+  Sweep *main;      // NULL if a search has nothing else to do
+  Sweep *in_order;  // a SWEEP_ONCE of the whole loop, with its results; valid after any failed guard
+  Footprints footprints;
+  Var *outcome; // int, the entry's result after the last step: 1, or 2 plus the position of the departure taken
+  LIST(Departure) departures;
+  Remarks remarks;
+  struct GpuPlan *gpu; // NULL if the loop has no kernel
+} Plan;
+typedef LIST(Plan *) Plans;
+
+Plans unit_plans(const Unit *unit); // of all loops, fused ones included

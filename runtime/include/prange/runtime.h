@@ -1,0 +1,164 @@
+// prange/runtime.h: what generated CPU code calls. It includes no other header, so that the user's names stay free.
+// Every function may be called from several threads at once, each with its own prange_run.
+#pragma once
+
+#pragma GCC visibility push(hidden)
+
+// ---- One execution of a loop
+
+typedef struct prange_site {
+  const char *file;
+  int line;
+  const char *function;
+  struct prange_tally *tally; // for PRANGE_PROFILE
+} prange_site;
+
+typedef struct prange_run {
+  prange_site *site;
+  int threads; // 1 if the loop is small, nested in another team, or in a forked child
+  double work;
+  const char *why_serial;
+  double started;
+  struct prange_block *blocks; // memory that is released when the run ends
+} prange_run;
+
+// A loop with less work is left to the user's own code with no call at all. It is 0 until the environment has been
+// read, and stays 0 while tracing or profiling.
+extern double prange_tiny_work;
+static inline int prange_is_tiny(double work) {
+  double limit;
+  __atomic_load(&prange_tiny_work, &limit, __ATOMIC_RELAXED);
+  return work < limit;
+}
+
+// `work` is in cycles of one core, and `threads` is the clause, or 0. Returns 0 if the user's loop should run, which
+// depends on `trips` and `work` alone, never on the thread count.
+int prange_begin(prange_run *run, prange_site *site, long trips, double work, long threads);
+// Whether to spend `cost` cycles, spread over the threads, on inspection.
+int prange_can_pay(const prange_run *run, double cost);
+// Ends the run, so that the user's loop runs; `why` is "guard", "small" or "memory". Returns 0.
+int prange_give_up(prange_run *run, const char *why);
+int prange_give_up_early(prange_site *site, const char *why); // the same, before prange_begin
+void prange_commit(prange_run *run);                          // all guards have passed
+void prange_end(prange_run *run);
+
+// Zeroed or not, aligned to a cache line, and released with the run. NULL if there is no memory.
+void *prange_reserve(prange_run *run, long count, long size, int zeroed);
+
+// ---- Cutting iterations into shares
+
+enum {
+  PRANGE_EVEN,        // one share a thread
+  PRANGE_UNEVEN,      // many shares, taken as threads come free
+  PRANGE_GUIDED,      // shares that shrink
+  PRANGE_REPRODUCIBLE // the cut depends on the iterations and their work, never on the threads
+};
+
+typedef struct prange_shares {
+  long trips, count;
+  long size;          // of each but the last, if `bounds` is null
+  const long *bounds; // count + 1 of them
+} prange_shares;
+
+// `chunk` is the user's share size, or 0. Sizes that prange picks are multiples of `granule`. There are at most `most`
+// shares, none empty.
+prange_shares prange_cut(prange_run *run, long trips, int style, long chunk, long granule, long most);
+
+static inline long prange_share_begin(const prange_shares *shares, long share) {
+  if (shares->bounds)
+    return shares->bounds[share];
+  return share >= shares->count ? shares->trips : share * shares->size;
+}
+
+int prange_thread_in_team(void);
+
+// ---- Memory of each thread
+
+// Private copies of an accumulated array.
+typedef struct prange_copies {
+  char *memory;
+  long low, bytes, pitch, count;
+} prange_copies;
+
+// How many copies of `bytes` bytes in all are worth having for a sweep of `updates` updates: at most `wanted`, and
+// within a fixed budget of memory. It does not depend on the run's threads.
+long prange_copies_affordable(long bytes, double updates, long wanted);
+// For the addresses [low, high). The copies are not initialised, and keep `low`'s place in a cache line. 0 if no memory.
+int prange_copies_reserve(prange_run *run, prange_copies *copies, long low, long high, long count);
+static inline char *prange_copy(const prange_copies *copies, long which) {
+  return copies->memory + which * copies->pitch;
+}
+
+// A buffer that a thread reuses in each iteration. A zeroed one is empty.
+typedef struct prange_scratch {
+  void *memory;
+  unsigned long size;
+  unsigned long padding[6]; // one cache line each
+} prange_scratch;
+
+// `count` empty buffers, whose memory is released with the run. NULL if there is no memory.
+prange_scratch *prange_scratch_reserve(prange_run *run, long count);
+void *prange_scratch_grow(prange_scratch *scratch, unsigned long size, unsigned long align); // NULL if no memory
+static inline void *prange_scratch_get(prange_scratch *scratch, unsigned long size, unsigned long align) {
+  return scratch->memory && size <= scratch->size ? scratch->memory : prange_scratch_grow(scratch, size, align);
+}
+// Ends the program, where the serial one would have overflowed its stack.
+__attribute__((noreturn)) void prange_out_of_stack(const prange_site *site, const char *array);
+
+// ---- Guards
+
+typedef __int128 prange_wide;
+
+static inline prange_wide prange_min(prange_wide a, prange_wide b) { return a < b ? a : b; }
+static inline prange_wide prange_max(prange_wide a, prange_wide b) { return a > b ? a : b; }
+static inline prange_wide prange_abs(prange_wide a) { return a < 0 ? -a : a; }
+
+// Division that cannot trap: by zero it gives 0.
+static inline prange_wide prange_divide(prange_wide a, prange_wide b) {
+  if (b == 0 || b == -1)
+    return a * b;
+  return a == (long)a && b == (long)b ? (long)a / (long)b : a / b;
+}
+static inline prange_wide prange_remainder(prange_wide a, prange_wide b) { return a - prange_divide(a, b) * b; }
+static inline prange_wide prange_floor_divide(prange_wide a, prange_wide b) {
+  prange_wide quotient = prange_divide(a, b);
+  return quotient - (quotient * b != a && (a < 0) != (b < 0));
+}
+
+// The nearest long that still leaves room to add and subtract.
+static inline long prange_clamp(prange_wide a) { return (long)prange_max(-(1L << 62), prange_min(a, 1L << 62)); }
+
+static inline int prange_disjoint(long low, long high, long other_low, long other_high) {
+  return low >= high || other_low >= other_high || high <= other_low || other_high <= low;
+}
+
+// Ranges that the iterations of an inspection would touch. Each share records into its own log.
+typedef struct prange_touches {
+  struct prange_log *logs;
+  long count;
+} prange_touches;
+
+int prange_touches_reserve(prange_run *run, prange_touches *touches, long shares); // 0 if there is no memory
+struct prange_log *prange_touches_log(const prange_touches *touches, long share);
+// `iteration` touches the addresses [low, high), or -1 stands for all iterations. `access` tells the places in the
+// source apart, from 0, so that each one's ranges can be merged as they come.
+void prange_touch(struct prange_log *log, int access, long iteration, long low, long high, int is_write);
+// Whether no byte that an iteration writes is touched by another. 0 also if memory ran out while recording.
+int prange_touches_are_independent(prange_run *run, const prange_touches *touches);
+
+// ---- --check: the loop runs in order, and every access is compared with those of earlier iterations
+
+typedef struct prange_checker prange_checker;
+
+prange_checker *prange_check_begin(const prange_site *site, const char *counter);
+void prange_check_iteration(prange_checker *checker, long counter_value);
+// Each ends the program with a message and status 1 if the user's word is false. `what` is the access as written.
+void prange_check_access(prange_checker *checker, long address, long size, int is_write, const char *what, int line);
+// From now on [low, high) is private: an iteration may read only what it has written itself.
+void prange_check_private(prange_checker *checker, long low, long high, const char *name);
+void prange_check_extent(prange_checker *checker, long address, long size, long low, long high, const char *what,
+                         int line);
+void prange_check_forget(prange_checker *checker, long low, long high); // the iteration's own memory
+void prange_check_end(prange_checker *checker);
+
+#pragma GCC visibility pop
