@@ -43,15 +43,19 @@ int list_find(const void *items, int count, const void *item); // in a list of p
   ((__typeof__(list)){arena_copy((list).items, (size_t)(list).count * sizeof *(list).items), (list).count,             \
                       (list).count})
 
-// Visits a list of non-null pointers as it was when the loop began. `list` is evaluated twice.
+// Visits a list of non-null pointers as it was when the loop began. `list` is evaluated once.
 #define FOR_EACH(item, list)                                                                                           \
-  for (__typeof__(*(list).items) item, *item##_at = (list).items,                                                      \
-                                       *item##_end = item##_at ? item##_at + (list).count : item##_at;                 \
+  for (__typeof__(*(list).items) item, *item##_end, *item##_at = LIST_BOUNDS(list, item##_end);                        \
        item##_at != item##_end && ((item = *item##_at), 1); item##_at++)
 // Visits a list of values through a pointer to each.
 #define FOR_EACH_REF(item, list)                                                                                       \
-  for (__typeof__((list).items) item = (list).items, item##_end = item ? item + (list).count : item;                   \
-       item != item##_end; item++)
+  for (__typeof__(*(list).items) *item##_end, *item = LIST_BOUNDS(list, item##_end); item != item##_end; item++)
+#define LIST_BOUNDS(list, end)                                                                                         \
+  __extension__({                                                                                                      \
+    __typeof__(list) visited_ = (list);                                                                                \
+    (end) = visited_.count ? visited_.items + visited_.count : visited_.items;                                         \
+    visited_.items;                                                                                                    \
+  })
 
 typedef LIST(const char *) Strings;
 

@@ -112,7 +112,7 @@ const Expr *expr_function(Function *function);
 const Expr *expr_index(const Expr *base, const Expr *index); // (&a[0])[i] gives a[i], and (&x)[0] gives x
 const Expr *expr_deref(const Expr *pointer);
 const Expr *expr_field(const Expr *record, const Field *field);
-const Expr *expr_address(const Expr *lvalue);                  // &p[0] gives p
+const Expr *expr_address(const Expr *lvalue);                    // &p[0] gives p
 const Expr *expr_offset(const Expr *pointer, const Expr *bytes); // of the same type as `pointer`
 const Expr *expr_unary(Op op, const Expr *operand);
 const Expr *expr_binary(Op op, const Expr *left, const Expr *right); // folds integer constants and identities

@@ -19,8 +19,11 @@ typedef enum LibraryRole {
   LIBRARY_RUNTIME,      // prange_*, declared by the headers that generated code includes
 } LibraryRole;
 
-LibraryRole library_role(const Function *function); // LIBRARY_UNKNOWN for NULL and for the user's own functions
+LibraryRole library_role(const Function *function);   // LIBRARY_UNKNOWN for NULL and for the user's own functions
 bool library_is_expression(const Function *function); // whether calls to it are EXPR_CALL and not STMT_CALL
+
+// How code that includes no header can call it under gcc and Clang alike; NULL if it must be declared.
+const char *library_builtin_name(const Function *function);
 
 // For passes that make calls. The parameter types are those of the arguments.
 const Expr *library_call(const char *name, const Type *result, Exprs arguments);

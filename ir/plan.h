@@ -39,6 +39,7 @@ typedef struct Fold {
 const char *combine_name(Combine op); // as in the report
 const Expr *fold_identity(Fold fold, const Type *type);
 const Expr *fold_apply(Fold fold, const Expr *earlier, const Expr *later); // integers wrap
+const Expr *wrapping_binary(Op op, const Expr *left, const Expr *right); // defined also where signed integers overflow
 
 // Values that the iterations build together. Each share of the iterations (a thread's, a lane's) has its own `state`,
 // runs `start`, then its iterations in increasing order; `merge` then joins the shares pairwise.
@@ -67,9 +68,9 @@ typedef struct ArrayAccumulation {
 // written, or `may_be_in_place`. Several may have one `base`, and then they can interleave.
 typedef struct Footprint {
   const char *name;
-  Var *base;        // the host variable that all its addresses derive from; NULL for pointers that the loop loads
-  Var *low, *high;  // host variables (long): the addresses [low, high), empty if low >= high; NULL if unknown
-  bool is_tight;    // every byte of the range lies in the user's object, so it is safe to copy
+  Var *base;       // the host variable that all its addresses derive from; NULL for pointers that the loop loads
+  Var *low, *high; // host variables (long): the addresses [low, high), empty if low >= high; NULL if unknown
+  bool is_tight;   // every byte of the range lies in the user's object, so it is safe to copy
   bool reads, writes;
   const Expr *is_overwritten; // host test that all of the range is written and none read first; may be NULL
   bool may_be_in_place;       // its base may equal another's, one of the two being written
@@ -179,11 +180,11 @@ typedef struct Plan {
   const char *symbol; // of the entry function
   LIST(Capture) captures;
   LIST(Step) steps;
-  Var *trips;       // long
-  Var *work;        // double: an estimate in cycles of one core
-  Clauses clauses;  // the loop's, as host expressions that are valid from STEP_SIZE on
-  Sweep *main;      // NULL if a search has nothing else to do
-  Sweep *in_order;  // a SWEEP_ONCE of the whole loop, with its results; valid after any failed guard
+  Var *trips;      // long
+  Var *work;       // double: an estimate in cycles of one core
+  Clauses clauses; // the loop's, as host expressions that are valid from STEP_SIZE on
+  Sweep *main;     // NULL if a search has nothing else to do
+  Sweep *in_order; // a SWEEP_ONCE of the whole loop, with its results; valid after any failed guard
   Footprints footprints;
   Var *outcome; // int, the entry's result after the last step: 1, or 2 plus the position of the departure taken
   LIST(Departure) departures;

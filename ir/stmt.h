@@ -11,12 +11,12 @@ typedef enum StmtKind {
   STMT_DECLARE,  // `var` = `value`; the value may be NULL
   STMT_ALLOCATE, // declares the pointer `var` to `value` bytes, valid to the end of the block; see `scratch`
   STMT_ASSIGN,   // `target` = `value`, both of one type, which may be an array
-  STMT_CALL,     // `target` = `value`(`arguments`); the target is NULL or a local variable, the value a function pointer
-  STMT_UPDATE,   // `target` combined with `value` by `array`'s operator, in any order; only in plans
-  STMT_IF,       // if (`value`) `body` else `otherwise`; both are blocks, perhaps empty
-  STMT_LOOP,     // `init`; for (;;) { `test`; if (!`value`) break; `body`; `step`; }, all four being blocks. What init and
-                 // test declare is in scope to the loop's end. A NULL value is true. `continue` leaves `body`.
-  STMT_EXIT,     // goes on after the enclosing block or loop `leaves`
+  STMT_CALL,   // `target` = `value`(`arguments`); the target is NULL or a local variable, the value a function pointer
+  STMT_UPDATE, // `target` combined with `value` by `array`'s operator, in any order; only in plans
+  STMT_IF,     // if (`value`) `body` else `otherwise`; both are blocks, perhaps empty
+  STMT_LOOP, // `init`; for (;;) { `test`; if (!`value`) break; `body`; `step`; }, all four being blocks. What init and
+             // test declare is in scope to the loop's end. A NULL value is true. `continue` leaves `body`.
+  STMT_EXIT, // goes on after the enclosing block or loop `leaves`
   STMT_RETURN,   // with `value`, which may be NULL
   STMT_OPAQUE,   // something unmodelled, `what`, that may do anything; `body` holds what of it could be lowered
   STMT_TRANSFER, // `#pragma prange data` around `body`, or `update`, whose body is empty; see `transfer`
@@ -63,5 +63,5 @@ bool block_is_empty(const Stmt *block);
 Stmt *block_of(int count, Stmt *const *statements); // NULLs are skipped
 #define BLOCK(...) block_of(COUNT_OF(((Stmt *[]){__VA_ARGS__})), (Stmt *[]){__VA_ARGS__})
 
-Function *stmt_callee(const Stmt *stmt); // of a direct call; else NULL
+Function *stmt_callee(const Stmt *stmt);      // of a direct call; else NULL
 Var *stmt_written_variable(const Stmt *stmt); // declared, or assigned whole or in part; else NULL

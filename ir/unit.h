@@ -21,8 +21,8 @@ struct Function {
   Loc loc; // of the name
   int first_line, last_line;
   Vars parameters;
-  Stmt *body;          // a block; NULL if not visible, replaceable at link time, or variadic
-  const Anchor *entry; // where declarations can follow the opening brace
+  Stmt *body;                  // a block; NULL if not visible, replaceable at link time, or variadic
+  const Anchor *entry;         // where declarations can follow the opening brace
   const char *result_spelling; // C text for the result's type inside the body
   bool is_library;             // declared by a system header, or built into the compiler
   bool is_pure;                // by `#pragma prange pure`, or the `const` attribute
@@ -98,9 +98,9 @@ typedef struct Unit {
   const char *tag; // a short identifier that tells this file's symbols from those of other compilations
   bool strict_aliasing, signed_overflow_wraps;
   bool has_pragmas;
-  Functions functions; // those with a reported loop or a `data` or `update` pragma, in source order
-  SourceLoops loops;   // in source order
-  Remarks remarks;     // errors that belong to no loop
+  Functions functions;                // those with a reported loop or a `data` or `update` pragma, in source order
+  SourceLoops loops;                  // in source order
+  Remarks remarks;                    // errors that belong to no loop
   const struct SourceMap *source_map; // for codegen/rewrite.h
 } Unit;
 

@@ -21,6 +21,7 @@ Stmts stmt_descendants(const Stmt *root); // the root first
 Exprs stmt_operands(const Stmt *stmt);    // its own expressions, the target last
 Exprs expr_nodes(const Expr *expr);       // the expression first
 Exprs stmt_nodes(const Stmt *root);       // of all expressions in the tree
+bool stmt_any(const Stmt *root, bool (*matches)(const Stmt *stmt, const void *key), const void *key);
 bool stmt_contains(const Stmt *root, const Stmt *stmt);
 bool stmt_has_kind(const Stmt *root, StmtKind kind);
 bool stmt_is_left(const Stmt *stmt);    // whether an exit inside it leaves exactly it
@@ -30,13 +31,14 @@ int stmt_size(const Stmt *root);        // statements and expression nodes
 // Calls `visit` for each lvalue that evaluating `expr` reads; with `is_place`, `expr` itself is located but not read.
 void expr_visit_reads(const Expr *expr, bool is_place, void (*visit)(const Expr *lvalue, void *context), void *context);
 Exprs expr_reads(const Expr *expr);
-Exprs stmt_own_reads(const Stmt *stmt); // not those of its children
+Exprs stmt_own_reads(const Stmt *stmt);   // not those of its children
 bool expr_reads_memory(const Expr *expr); // anything but whole scalar variables
 bool expr_may_trap(const Expr *expr);     // by a subscript or an integer division
 
 bool expr_mentions(const Expr *expr, const Var *var);
 bool expr_mentions_any(const Expr *expr, Vars vars);
 bool stmt_mentions(const Stmt *root, const Var *var);
+bool stmt_writes(const Stmt *root, const Var *var); // by name
 Vars stmt_declared_variables(const Stmt *root);
 Vars stmt_written_variables(const Stmt *root);   // by name, declarations included
 Vars stmt_free_variables(const Stmt *root);      // mentioned but not declared, in order of appearance

@@ -1,0 +1,162 @@
+#include "ir/walk.h"
+
+const Expr *walk_expr(const Expr *expr, const Walker *walker) {
+  if (!expr || (!walker->before_expr && !walker->after_expr))
+    return expr;
+  const Expr *replacement = walker->before_expr ? walker->before_expr(expr, walker->context) : NULL;
+  if (replacement)
+    return replacement;
+  Exprs operands = expr->operands;
+  for (int i = 0; i < operands.count; i++) {
+    const Expr *walked = walk_expr(operands.items[i], walker);
+    if (walked == operands.items[i])
+      continue;
+    if (operands.items == expr->operands.items)
+      operands = LIST_COPY(operands);
+    operands.items[i] = walked;
+  }
+  if (operands.items != expr->operands.items)
+    expr = expr_with_operands(expr, operands);
+  return walker->after_expr ? walker->after_expr(expr, walker->context) : expr;
+}
+
+static void walk_operands(Stmt *stmt, const Walker *walker) {
+  stmt->value = walk_expr(stmt->value, walker);
+  for (int i = 0; i < stmt->arguments.count; i++)
+    stmt->arguments.items[i] = walk_expr(stmt->arguments.items[i], walker);
+  stmt->target = walk_expr(stmt->target, walker);
+}
+
+// Returns whether the statement was entered.
+static bool walk_inside(Stmt *stmt, const Walker *walker);
+
+static void walk_statements(Stmt *block, const Walker *walker) {
+  if (!walker->after_stmt) {
+    FOR_EACH(stmt, block->statements)
+      walk_inside(stmt, walker);
+    return;
+  }
+  Stmt *kept = stmt_block();
+  FOR_EACH(stmt, block->statements) {
+    Stmt *result = walk_inside(stmt, walker) ? walker->after_stmt(stmt, walker->context) : stmt;
+    if (result && result != stmt && result->kind == STMT_BLOCK && !stmt_is_left(result))
+      block_add_all(kept, result);
+    else if (result)
+      block_add(kept, result);
+  }
+  block->statements = kept->statements;
+}
+
+static bool walk_inside(Stmt *stmt, const Walker *walker) {
+  if (!stmt || (walker->before_stmt && !walker->before_stmt(stmt, walker->context)))
+    return false;
+  walk_statements(stmt, walker);
+  walk_inside(stmt->init, walker);
+  walk_inside(stmt->test, walker);
+  walk_operands(stmt, walker);
+  walk_inside(stmt->body, walker);
+  walk_inside(stmt->otherwise, walker);
+  walk_inside(stmt->step, walker);
+  return true;
+}
+
+void walk_stmt(Stmt *root, const Walker *walker) { walk_inside(root, walker); }
+
+Stmts stmt_children(const Stmt *stmt) {
+  if (stmt->kind == STMT_BLOCK)
+    return stmt->statements;
+  return stmt->body ? BLOCK(stmt->init, stmt->test, stmt->body, stmt->otherwise, stmt->step)->statements : (Stmts){0};
+}
+
+static bool collect_stmt(Stmt *stmt, void *list) {
+  PUSH(*(Stmts *)list, stmt);
+  return true;
+}
+
+Stmts stmt_descendants(const Stmt *root) {
+  Stmts all = {0};
+  walk_stmt((Stmt *)root, &(Walker){.before_stmt = collect_stmt, .context = &all});
+  return all;
+}
+
+Exprs stmt_operands(const Stmt *stmt) {
+  Exprs operands = {0};
+  if (stmt->value)
+    PUSH(operands, stmt->value);
+  FOR_EACH(argument, stmt->arguments)
+    PUSH(operands, argument);
+  if (stmt->target)
+    PUSH(operands, stmt->target);
+  return operands;
+}
+
+static const Expr *collect_expr(const Expr *expr, void *list) {
+  PUSH(*(Exprs *)list, expr);
+  return NULL;
+}
+
+Exprs expr_nodes(const Expr *expr) {
+  Exprs nodes = {0};
+  walk_expr(expr, &(Walker){.before_expr = collect_expr, .context = &nodes});
+  return nodes;
+}
+
+Exprs stmt_nodes(const Stmt *root) {
+  Exprs nodes = {0};
+  walk_stmt((Stmt *)root, &(Walker){.before_expr = collect_expr, .context = &nodes});
+  return nodes;
+}
+
+// A search that allocates nothing, since passes ask these questions often.
+typedef struct Search {
+  bool (*matches_stmt)(const Stmt *stmt, const void *key);
+  const void *key;
+  bool found;
+} Search;
+
+static bool search_stmt(Stmt *stmt, void *context) {
+  Search *search = context;
+  search->found = search->found || search->matches_stmt(stmt, search->key);
+  return !search->found;
+}
+
+bool stmt_any(const Stmt *root, bool (*matches)(const Stmt *stmt, const void *key), const void *key) {
+  Search search = {matches, key, false};
+  walk_stmt((Stmt *)root, &(Walker){.before_stmt = search_stmt, .context = &search});
+  return search.found;
+}
+
+static bool is_same(const Stmt *stmt, const void *other) { return stmt == other; }
+static bool has_kind(const Stmt *stmt, const void *kind) { return stmt->kind == *(const StmtKind *)kind; }
+static bool leaves(const Stmt *stmt, const void *target) { return stmt->kind == STMT_EXIT && stmt->leaves == target; }
+
+static bool escapes(const Stmt *stmt, const void *root) {
+  return stmt->kind == STMT_RETURN || (stmt->kind == STMT_EXIT && !stmt_contains(root, stmt->leaves));
+}
+
+bool stmt_contains(const Stmt *root, const Stmt *stmt) { return stmt_any(root, is_same, stmt); }
+bool stmt_has_kind(const Stmt *root, StmtKind kind) { return stmt_any(root, has_kind, &kind); }
+bool stmt_is_left(const Stmt *stmt) { return stmt_any(stmt, leaves, stmt); }
+bool stmt_may_escape(const Stmt *stmt) { return stmt_any(stmt, escapes, stmt); }
+int stmt_size(const Stmt *root) { return stmt_descendants(root).count + stmt_nodes(root).count; }
+
+typedef struct Substitution {
+  const Var *var;
+  const Expr *value;
+} Substitution;
+
+static const Expr *replace_var(const Expr *expr, void *context) {
+  const Substitution *substitution = context;
+  if (!expr_is_var(expr, substitution->var))
+    return NULL;
+  return expr->loc.file && !substitution->value->loc.file ? expr_at(substitution->value, expr->loc)
+                                                          : substitution->value;
+}
+
+const Expr *expr_substitute(const Expr *expr, const Var *var, const Expr *value) {
+  return walk_expr(expr, &(Walker){.before_expr = replace_var, .context = &(Substitution){var, value}});
+}
+
+void stmt_substitute(Stmt *root, const Var *var, const Expr *value) {
+  walk_stmt(root, &(Walker){.before_expr = replace_var, .context = &(Substitution){var, value}});
+}
