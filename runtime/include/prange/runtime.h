@@ -34,7 +34,8 @@ static inline int prange_is_tiny(double work) {
 // `work` is in cycles of one core, and `threads` is the clause, or 0. Returns 0 if the user's loop should run, which
 // depends on `trips` and `work` alone, never on the thread count.
 int prange_begin(prange_run *run, prange_site *site, long trips, double work, long threads);
-// Whether to spend `cost` cycles, spread over the threads, on inspection.
+// Whether to spend `cost` cycles, spread over the threads, on inspection. The answer depends on the thread count, so
+// --fp=reproducible must not ask.
 int prange_can_pay(const prange_run *run, double cost);
 // Ends the run, so that the user's loop runs; `why` is "guard", "small" or "memory". Returns 0.
 int prange_give_up(prange_run *run, const char *why);
@@ -72,6 +73,14 @@ static inline long prange_share_begin(const prange_shares *shares, long share) {
 
 int prange_thread_in_team(void);
 
+// ---- The queries of <prange.h>, which loops may call
+
+int prange_thread_id(void);
+int prange_thread_count(void);
+int prange_device_count(void);
+int prange_set_device(int device);
+void prange_set_stream(void *stream);
+
 // ---- Memory of each thread
 
 // Private copies of an accumulated array.
@@ -81,9 +90,10 @@ typedef struct prange_copies {
 } prange_copies;
 
 // How many copies of `bytes` bytes in all are worth having for a sweep of `updates` updates: at most `wanted`, and
-// within a fixed budget of memory. It does not depend on the run's threads.
+// within a fixed budget of memory, so perhaps 0. It does not depend on the run's threads.
 long prange_copies_affordable(long bytes, double updates, long wanted);
-// For the addresses [low, high). The copies are not initialised, and keep `low`'s place in a cache line. 0 if no memory.
+// For the addresses [low, high). The copies are not initialised, and keep `low`'s place in a cache line. 0 if no
+// memory.
 int prange_copies_reserve(prange_run *run, prange_copies *copies, long low, long high, long count);
 static inline char *prange_copy(const prange_copies *copies, long which) {
   return copies->memory + which * copies->pitch;

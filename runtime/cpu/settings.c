@@ -1,0 +1,48 @@
+// runtime/cpu/settings.c: what the environment asks for. A value that makes no sense is ignored, with a warning.
+#include "runtime/cpu/support.h"
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_THREADS = 4096 };
+
+double prange_environment_number(const char *name, double least, double fallback) {
+  const char *text = getenv(name);
+  if (!text || !*text)
+    return fallback;
+  int saved_errno = errno;
+  char *end = NULL;
+  double value = strtod(text, &end);
+  errno = saved_errno;
+  if (*end == '\0' && value >= least)
+    return value;
+  prange_warn(NULL, "ignoring %s=%s: expected a number of at least %g", name, text, least);
+  return fallback;
+}
+
+bool prange_environment_flag(const char *name) {
+  const char *text = getenv(name);
+  return text && *text && strcmp(text, "0") != 0;
+}
+
+static prange_settings settings;
+static bool is_read;
+
+static void read_settings(void) {
+  double threads = prange_environment_number("PRANGE_NUM_THREADS", 1, 0);
+  settings = (prange_settings){
+      .threads = threads < MOST_THREADS ? (int)threads : MOST_THREADS,
+      .min_work = prange_environment_number("PRANGE_MIN_WORK", 0, -1),
+      .trace = prange_environment_flag("PRANGE_TRACE"),
+      .profile = prange_environment_flag("PRANGE_PROFILE"),
+  };
+  __atomic_store_n(&is_read, true, __ATOMIC_RELEASE);
+}
+
+const prange_settings *prange_get_settings(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (!__atomic_load_n(&is_read, __ATOMIC_ACQUIRE))
+    pthread_once(&once, read_settings);
+  return &settings;
+}

@@ -1,0 +1,58 @@
+// runtime/cpu/support.h: what the CPU and GPU libraries share: the environment, messages, the profile and teams.
+// Nothing here changes errno, and everything may be called from several threads at once.
+#pragma once
+#include <prange/runtime.h>
+#include <stdbool.h>
+
+#pragma GCC visibility push(hidden)
+
+#define PRANGE_PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
+
+// ---- The environment
+
+typedef struct prange_settings {
+  int threads;     // PRANGE_NUM_THREADS, or 0
+  double min_work; // PRANGE_MIN_WORK, or negative
+  bool trace, profile;
+} prange_settings;
+
+const prange_settings *prange_get_settings(void); // read once
+// `fallback` if the variable is not set; also, with a warning, if it is not a number of at least `least`.
+double prange_environment_number(const char *name, double least, double fallback);
+bool prange_environment_flag(const char *name); // set, and neither empty nor 0
+
+// ---- Messages: one write to standard error each. `site` may be NULL.
+
+void prange_print_line(const char *pattern, ...) PRANGE_PRINTF(1);
+// `prange: EVENT FILE:LINE ...`, under PRANGE_TRACE only.
+void prange_trace(const char *event, const prange_site *site, const char *pattern, ...) PRANGE_PRINTF(3);
+void prange_warn(const prange_site *site, const char *pattern, ...) PRANGE_PRINTF(2);
+// Flushes the program's output, and ends it with status 1.
+__attribute__((noreturn)) void prange_fail(const prange_site *site, const char *pattern, ...) PRANGE_PRINTF(2);
+
+// ---- PRANGE_PROFILE; these do nothing without it
+
+double prange_profile_clock(void); // in seconds
+// A call that began at `started`. `why_serial` is NULL if it ran in parallel.
+void prange_profile_run(prange_site *site, double started, const char *why_serial);
+void prange_profile_copy(prange_site *site, long bytes);
+// The last column of the loop's row: how its latest parallel call ran.
+void prange_profile_detail(prange_site *site, const char *pattern, ...) PRANGE_PRINTF(2);
+
+// ---- Threads
+
+bool prange_is_forked(void);
+// The CPUs that this process's control groups allow, or INT_MAX. The files are looked for under `root`, normally "".
+int prange_cpu_quota(const char *root);
+// Sets `threads` and `why_serial` for the run's work. `asked` is the clause, or 0.
+void prange_choose_threads(prange_run *run, long asked);
+// Calls `task` for each index below `count`, on up to `threads` threads.
+void prange_for_each(int threads, long count, void (*task)(long index, void *context), void *context);
+
+// ---- Memory
+
+// Like prange_reserve, zeroed; `release` is called on each item when the run ends.
+void *prange_reserve_owners(prange_run *run, long count, long size, void (*release)(void *item));
+void prange_release_memory(prange_run *run);
+
+#pragma GCC visibility pop
