@@ -1,0 +1,261 @@
+// codegen/splice.c: the user's side of a call; entry.c prints the other.
+// Results come back in temporaries, so the user's variables stay in registers for the loop as written. A fused plan
+// leaves those of its later loops in temporaries of the whole function, with a flag for each loop that it has done.
+#include "codegen/splice.h"
+#include "codegen/capture.h"
+#include "ir/text.h"
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct Splicer {
+  Rewriter *rewriter;
+  Plans plans;
+  Strings declarations; // for the top of the file
+} Splicer;
+
+static void declare(Splicer *splicer, const char *line) {
+  if (!strings_contain(splicer->declarations, line))
+    PUSH(splicer->declarations, line);
+}
+
+// ---- Naming the user's objects
+
+// By way of an integer, which drops qualifiers and takes function pointers without a warning.
+static const char *as_void_pointer(Splicer *splicer, const char *pointer) {
+  declare(splicer, "#define PRANGE_POINTER(p) ((void *)(unsigned long)(p))");
+  return format("PRANGE_POINTER(%s)", pointer);
+}
+
+static const char *spelling(const Var *var) { return var->spelling ? var->spelling : var->name; }
+
+// Declares a name of our own for a symbol of another file.
+static const char *symbol_alias(Splicer *splicer, const char *symbol, const char *type, const char *suffix) {
+  const char *label = format("%s __asm__(%s);", suffix, quote_c_string(symbol, strlen(symbol)));
+  const char *name = format("prange_symbol_%d", splicer->declarations.count);
+  declare(splicer, format("__extension__ extern %s %s%s", type, name, label));
+  return name;
+}
+
+static const char *address_of_variable(Splicer *splicer, const SourceLoop *site, const Var *var) {
+  if (var->storage == STORAGE_LOCAL)
+    return as_void_pointer(splicer, format("&%s", spelling(var)));
+  if (var->is_foreign)
+    return symbol_alias(splicer, var->link_name, var->is_thread_local ? "__thread char" : "char", "[]");
+  return rewrite_address_of_variable(splicer->rewriter, site, var);
+}
+
+static const char *address_of_function(Splicer *splicer, const SourceLoop *site, const Function *function) {
+  return as_void_pointer(splicer, function->is_foreign
+                                      ? symbol_alias(splicer, function->link_name, "void", "(void)")
+                                      : rewrite_address_of_function(splicer->rewriter, site, function));
+}
+
+// ---- Temporaries
+
+static bool is_delivered_later(const Plan *plan, const Capture *capture) {
+  return capture->kind == CAPTURE_RESULT && capture->delivered_at && capture->delivered_at != plan->loop;
+}
+
+// Globals and arrays are in memory anyway, so the entry function copies them itself.
+static bool has_temporary(const Plan *plan, const Capture *capture) {
+  bool is_in_memory = !capture_is_local(capture) || capture->var->type->kind == TYPE_ARRAY;
+  return capture_passing(capture) == PASS_BYTES && (!is_in_memory || is_delivered_later(plan, capture));
+}
+
+static const char *temporary_name(const Plan *plan, const Capture *capture) {
+  if (!capture->outer)
+    return "prange_result";
+  int namesakes = 0;
+  for (const Capture *other = plan->captures.items; other < capture; other++)
+    namesakes += other->outer && string_equal(other->outer->name, capture->outer->name);
+  const char *kind = is_delivered_later(plan, capture) ? format("fused%d", plan->loop->id) : "new";
+  return format("prange_%s%s_%s", kind, namesakes ? format("v%d", namesakes) : "", capture->outer->name);
+}
+
+static const char *temporary_declaration(const Plan *plan, const Capture *capture) {
+  const Type *type = capture->var->type;
+  const char *name = temporary_name(plan, capture);
+  if (type->kind == TYPE_POINTER)
+    return format("void *%s", name);
+  if (type_is_scalar(type))
+    return format("%s %s", builtin_type_name(type), name);
+  if (!capture->outer)
+    return format("%s %s", plan->loop->function->result_spelling, name);
+  return format("unsigned char %s[%" PRId64 "]", name, type->size);
+}
+
+static bool is_assignable(const Capture *capture) {
+  return capture_is_local(capture) && type_is_scalar(capture->var->type);
+}
+
+static void print_load(Splicer *splicer, Text *out, const Plan *plan, const Capture *capture) {
+  const char *name = temporary_name(plan, capture);
+  const char *value = spelling(capture->outer);
+  if (is_assignable(capture))
+    text_line(out, "%s = %s;", name,
+              capture->var->type->kind == TYPE_POINTER ? as_void_pointer(splicer, value) : value);
+  else
+    text_line(out, "__builtin_memcpy(&%s, %s, sizeof %s);", name,
+              address_of_variable(splicer, plan->loop, capture->outer), name);
+}
+
+// Gives the user's variables the results that are due at `site`.
+static void print_stores(Splicer *splicer, Text *out, const Plan *plan, const SourceLoop *site) {
+  FOR_EACH_REF(capture, plan->captures) {
+    const SourceLoop *due = is_delivered_later(plan, capture) ? capture->delivered_at : plan->loop;
+    if (capture->kind != CAPTURE_RESULT || !capture->outer || !has_temporary(plan, capture) || due != site)
+      continue;
+    const char *name = temporary_name(plan, capture);
+    if (is_assignable(capture))
+      text_line(out, "%s = %s;", spelling(capture->outer), name);
+    else
+      text_line(out, "__builtin_memcpy(%s, &%s, sizeof %s);", address_of_variable(splicer, site, capture->outer), name,
+                name);
+  }
+}
+
+// ---- One plan
+
+static const char *argument(Splicer *splicer, const Plan *plan, const Capture *capture) {
+  if (capture->kind == CAPTURE_FUNCTION)
+    return address_of_function(splicer, plan->loop, capture->function);
+  if (has_temporary(plan, capture))
+    return format("&%s", temporary_name(plan, capture));
+  Passing passing = capture_passing(capture);
+  if (capture->kind == CAPTURE_ADDRESS || passing == PASS_BYTES)
+    return address_of_variable(splicer, plan->loop, capture->outer);
+  return passing == PASS_POINTER ? as_void_pointer(splicer, spelling(capture->outer)) : spelling(capture->outer);
+}
+
+static const char *call_entry(Splicer *splicer, const Plan *plan) {
+  Strings types = {0};
+  Strings arguments = {0};
+  FOR_EACH_REF(capture, plan->captures) {
+    PUSH(types, capture_parameter_type(capture));
+    PUSH(arguments, argument(splicer, plan, capture));
+  }
+  declare(splicer, format("__extension__ __attribute__((__visibility__(\"hidden\"))) int %s(%s);", plan->symbol,
+                          types.count ? string_join(types, ", ") : "void"));
+  return format("%s(%s)", plan->symbol, string_join(arguments, ", "));
+}
+
+static const char *done_flag(const Plan *plan, const SourceLoop *later) {
+  return format("prange_fused%d_%d", plan->loop->id, later->id);
+}
+
+static void print_departures(Text *out, const Plan *plan) {
+  const char *return_statement = "return";
+  FOR_EACH_REF(capture, plan->captures)
+    if (capture->kind == CAPTURE_RESULT && !capture->outer)
+      return_statement = format("return %s", temporary_name(plan, capture));
+  for (int i = 0; i < plan->departures.count; i++) {
+    const char *label = plan->departures.items[i].label;
+    text_open(out, "if (prange_ran == %d)", 2 + i);
+    text_line(out, "%s;", label ? format("goto %s", label) : return_statement);
+    text_close(out);
+  }
+}
+
+static bool is_plain_call(const Plan *plan) {
+  FOR_EACH_REF(capture, plan->captures)
+    if (has_temporary(plan, capture))
+      return false;
+  return !plan->fused.count && !plan->departures.count;
+}
+
+static void print_attempt(Splicer *splicer, Text *out, const Plan *plan) {
+  FOR_EACH_REF(capture, plan->captures)
+    if (has_temporary(plan, capture) && !is_delivered_later(plan, capture))
+      text_line(out, "%s;", temporary_declaration(plan, capture));
+  FOR_EACH_REF(capture, plan->captures)
+    if (has_temporary(plan, capture) && capture->outer && capture_is_input(capture))
+      print_load(splicer, out, plan, capture);
+  text_line(out, "prange_ran = %s;", call_entry(splicer, plan));
+
+  Text on_success = {.depth = out->depth + 1};
+  print_stores(splicer, &on_success, plan, plan->loop);
+  FOR_EACH(later, plan->fused)
+    text_line(&on_success, "%s = 1;", done_flag(plan, later));
+  if (on_success.length) {
+    text_open(out, "if (prange_ran)");
+    text_append(out, on_success.bytes, on_success.length);
+    text_close(out);
+  }
+  print_departures(out, plan);
+}
+
+// ---- Fused plans
+
+static void declare_deliveries(Splicer *splicer, const Plan *plan) {
+  Text out = {0};
+  FOR_EACH(later, plan->fused)
+    text_add(&out, " int %s = 0;", done_flag(plan, later));
+  FOR_EACH_REF(capture, plan->captures)
+    if (is_delivered_later(plan, capture))
+      text_add(&out, " __extension__ %s = {0};", temporary_declaration(plan, capture));
+  rewrite_insert(splicer->rewriter, plan->loop->function->entry, text_string(&out));
+}
+
+static void print_delivery(Splicer *splicer, Text *out, const Plan *plan, const SourceLoop *later) {
+  text_open(out, "if (%s)", done_flag(plan, later));
+  text_line(out, "%s = 0;", done_flag(plan, later));
+  print_stores(splicer, out, plan, later);
+  text_line(out, "prange_ran = 1;");
+  text_close(out);
+}
+
+// ---- One loop
+
+static void print_attempt_unless_done(Splicer *splicer, Text *out, const Plan *plan) {
+  if (!plan)
+    return;
+  text_open(out, "if (!prange_ran)");
+  print_attempt(splicer, out, plan);
+  text_close(out);
+}
+
+// An expression that is not 0 if the loop's work has been done; NULL if no plan could do it.
+static const char *try_plans(Splicer *splicer, const SourceLoop *loop) {
+  Plans earlier = {0};
+  FOR_EACH(plan, splicer->plans)
+    if (CONTAINS(plan->fused, loop))
+      PUSH(earlier, plan);
+  bool is_alone = !earlier.count && !loop->fused_plan;
+  if (is_alone && !loop->plan)
+    return NULL;
+  if (is_alone && is_plain_call(loop->plan))
+    return call_entry(splicer, loop->plan);
+
+  Text out = {.depth = 3};
+  text_line(&out, "int prange_ran = 0;");
+  if (is_alone) {
+    print_attempt(splicer, &out, loop->plan);
+  } else {
+    FOR_EACH(plan, earlier)
+      print_delivery(splicer, &out, plan, loop);
+    print_attempt_unless_done(splicer, &out, loop->fused_plan);
+    print_attempt_unless_done(splicer, &out, loop->plan);
+  }
+  text_line(&out, "prange_ran;");
+  return format("__extension__({\n%s    })", text_string(&out));
+}
+
+static void splice_loop(Splicer *splicer, const SourceLoop *loop) {
+  if (loop->fused_plan)
+    declare_deliveries(splicer, loop->fused_plan);
+  const char *has_run = try_plans(splicer, loop);
+  if (!has_run)
+    return;
+  // As the unbraced body of the user's `if`, an `else` of ours would draw a warning.
+  bool may_use_else = anchor_is_in_block(loop->anchor);
+  rewrite_insert(splicer->rewriter, loop->anchor,
+                 may_use_else ? format("if (%s) {} else ", has_run) : format("switch (%s) case 0: ", has_run));
+}
+
+void splice_calls(Rewriter *rewriter, const Unit *unit) {
+  Splicer splicer = {.rewriter = rewriter, .plans = unit_plans(unit)};
+  FOR_EACH(loop, unit->loops)
+    splice_loop(&splicer, loop);
+  if (splicer.declarations.count)
+    rewrite_prepend(rewriter, format("%s\n", string_join(splicer.declarations, "\n")));
+}
