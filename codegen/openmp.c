@@ -1,0 +1,108 @@
+// codegen/openmp.c: the entry function, which takes a plan's steps in order.
+#include "codegen/openmp.h"
+#include "codegen/entry.h"
+#include "codegen/openmp/job.h"
+
+typedef LIST(Job *) Jobs;
+
+static Job *job_of(Jobs jobs, const Sweep *sweep) {
+  FOR_EACH(job, jobs)
+    if (job->sweep == sweep)
+      return job;
+  return NULL;
+}
+
+static const char *sweep_name(const char *entry, const Sweep *sweep, int position) {
+  static const char *const names[] = {[SWEEP_SEARCH] = "search",
+                                      [SWEEP_INSPECT] = "inspect",
+                                      [SWEEP_PREFIX] = "prefix",
+                                      [SWEEP_MAIN] = "main",
+                                      [SWEEP_ONCE] = "once"};
+  return position ? format("%s_%s%d", entry, names[sweep->kind], position) : format("%s_%s", entry, names[sweep->kind]);
+}
+
+static Jobs make_jobs(const Plan *plan, const char *entry) {
+  Jobs jobs = {0};
+  int seen[SWEEP_ONCE + 1] = {0};
+  FOR_EACH_REF(step, plan->steps) {
+    if (step->kind != STEP_SWEEP)
+      continue;
+    const Sweep *sweep = step->sweep;
+    Job *job = MAKE(Job, .sweep = sweep, .cpu = sweep->cpu, .name = sweep_name(entry, sweep, seen[sweep->kind]++));
+    FOR_EACH(accumulation, sweep->accumulations)
+      FOR_EACH(state, accumulation->state)
+        PUSH(job->states, state);
+    FOR_EACH(prefix, sweep->prefixes)
+      PUSH(job->prefixes, job_of(jobs, prefix));
+    job->inputs = job_inputs(job);
+    PUSH(jobs, job);
+  }
+  return jobs;
+}
+
+void print_give_up_unless(const Entry *entry, const char *test, const char *why) {
+  text_line(entry->out, "if (!%s)", test);
+  if (entry->has_committed)
+    text_line(entry->out, "  prange_out_of_stack(&%s, \"prange's own memory\");", entry_site(entry->plan));
+  else if (entry->run)
+    text_line(entry->out, "  return prange_give_up(&%s, \"%s\");", entry->run, why);
+  else
+    text_line(entry->out, "  return prange_give_up_early(&%s, \"%s\");", entry_site(entry->plan), why);
+}
+
+static void print_size(Entry *entry) {
+  Printer *printer = entry->printer;
+  const Plan *plan = entry->plan;
+  const char *work = print_name(printer, plan->work);
+  const char *threads = plan->clauses.threads ? print_expr(printer, plan->clauses.threads) : "0";
+  entry->run = print_fresh_name(printer, "run");
+  text_line(entry->out, "prange_run %s;", entry->run);
+  text_line(entry->out, "if (prange_is_tiny(%s) || !prange_begin(&%s, &%s, %s, %s, %s))", work, entry->run,
+            entry_site(plan), print_name(printer, plan->trips), work, threads);
+  text_line(entry->out, "  return 0;");
+}
+
+static void print_step(Entry *entry, const Step *step, Jobs jobs) {
+  switch (step->kind) {
+  case STEP_HOST:
+    FOR_EACH(stmt, step->code->statements)
+      print_stmt(entry->printer, stmt);
+    break;
+  case STEP_GUARD: print_give_up_unless(entry, print_operand(entry->printer, step->test), "guard"); break;
+  case STEP_SIZE: print_size(entry); break;
+  case STEP_SWEEP:
+    text_blank(entry->out);
+    if (step->sweep->kind == SWEEP_ONCE)
+      job_print_once(entry, job_of(jobs, step->sweep));
+    else
+      job_print_launch(entry, job_of(jobs, step->sweep));
+    text_blank(entry->out);
+    break;
+  }
+}
+
+void openmp_print_plan(Printer *printer, const Unit *unit, const Plan *plan, const char *name, bool is_static) {
+  (void)unit;
+  Jobs jobs = make_jobs(plan, name);
+  FOR_EACH(job, jobs)
+    if (job->sweep->kind != SWEEP_ONCE)
+      job_print_functions(printer, job);
+
+  Entry entry = {.printer = printer, .out = printer->out, .plan = plan};
+  print_reset_names(printer);
+  text_locate(entry.out, plan->loop->loc);
+  text_open(entry.out, "%s %s", is_static ? "static" : "__attribute__((visibility(\"hidden\")))",
+            entry_signature(printer, plan, name));
+  entry_print_prologue(printer, plan);
+  FOR_EACH_REF(step, plan->steps)
+    print_step(&entry, step, jobs);
+  text_line(entry.out, "prange_end(&%s);", entry.run);
+  entry_print_epilogue(printer, plan);
+  text_close(entry.out);
+  text_blank(entry.out);
+}
+
+void openmp_print_includes(Text *out, const Unit *unit) {
+  (void)unit;
+  text_line(out, "#include <prange/openmp.h>");
+}

@@ -1,0 +1,55 @@
+// codegen/openmp/job.h: what the printers of a sweep's functions, and of their launch in the entry function, agree on.
+#pragma once
+#include "ir/cpu.h"
+#include "ir/print.h"
+
+// One sweep. Its functions are called `name` and a suffix, and its states are a `struct name_state`.
+typedef struct Job {
+  const Sweep *sweep;
+  const CpuSweep *cpu;
+  const char *name;
+  Vars states;                       // of its own accumulations
+  LIST(const struct Job *) prefixes; // the jobs of the sweep's prefixes
+  Vars inputs;                       // the host variables that workers read
+
+  // Variables of the entry function, once the job has been launched.
+  const char *team, *shares_states;
+} Job;
+
+// The entry function under way.
+typedef struct Entry {
+  Printer *printer;
+  Text *out;
+  const Plan *plan;
+  const char *run;       // the prange_run; NULL before the size is known
+  const Job *first_scan; // whose cut all sweeps of a scan share
+  Vars declared;         // states that are host variables by now
+  bool has_committed;
+} Entry;
+
+// worker.c
+const char *job_function(const Job *job, const CpuVersion *version);
+Vars job_inputs(const Job *job);
+void job_print_functions(Printer *printer, const Job *job);
+
+// launch.c
+void job_print_launch(Entry *entry, Job *job);
+void job_print_once(Entry *entry, Job *job);
+// Calls `call`, which names `counter`, for each value below `count`.
+void print_parallel_calls(Text *out, const char *counter, const char *count, const char *threads, const char *call);
+void print_give_up_unless(const Entry *entry, const char *test, const char *why);
+
+// copies.c
+void copies_print_functions(Printer *printer, const Job *job);
+void copies_print_clearing(Printer *printer, const Job *job, Strings copies, const char *worker);
+const char *copies_bytes(Printer *printer, const Job *job); // of one copy of all arrays; -1 if unknown
+Strings copies_print_declarations(Entry *entry, const Job *job);
+void copies_print_reservation(Entry *entry, const Job *job, Strings copies, const char *unless);
+void copies_print_merging(Entry *entry, const Job *job, Strings copies);
+
+// states.c. A slot is an lvalue of the job's struct.
+void job_print_state_type(Printer *printer, const Job *job);
+void job_print_load(Printer *printer, Vars into, const char *slot);
+void job_print_store(Printer *printer, const Job *job, const char *slot);
+const char *job_state_count(const Job *job);
+void job_print_merging(Entry *entry, const Job *job);

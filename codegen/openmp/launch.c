@@ -1,0 +1,207 @@
+// codegen/openmp/launch.c: how the entry function runs one sweep. It picks a version, cuts the shares and reserves all
+// memory while it can still give up; then it starts the workers, and merges what they leave.
+#include "codegen/openmp/job.h"
+
+// Recording one touch and comparing it with the others.
+enum { CYCLES_PER_TOUCH = 8 };
+
+typedef struct Launch {
+  Entry *entry;
+  Job *job;
+  const char *function; // the chosen version
+  const char *sizes;    // of the buffers
+  int buffers;
+  Strings copies;
+} Launch;
+
+void print_parallel_calls(Text *out, const char *counter, const char *count, const char *threads, const char *call) {
+  const char *loop = format("for (long %s = 0; %s < %s; %s++)", counter, counter, count, counter);
+  text_open(out, "if (%s > 1)", threads);
+  text_line(out, "#pragma omp parallel for schedule(static, 1) num_threads(%s)", threads);
+  text_line(out, "%s", loop);
+  text_line(out, "  %s;", call);
+  text_reopen(out, "else");
+  text_line(out, "%s", loop);
+  text_line(out, "  %s;", call);
+  text_close(out);
+}
+
+// ---- Versions
+
+static int most_buffers(const CpuSweep *cpu) {
+  int most = 0;
+  FOR_EACH(version, cpu->versions)
+    if (version->buffers.count > most)
+      most = version->buffers.count;
+  return most;
+}
+
+static void print_adoption(const Launch *launch, const CpuVersion *version) {
+  Printer *printer = launch->entry->printer;
+  const Job *job = launch->job;
+  text_line(printer->out, "%s = %s;", launch->function, job_function(job, version));
+  text_line(printer->out, "%s.trips = %s;", job->team, print_expr(printer, version->trips));
+  text_line(printer->out, "%s.granule = %ld;", job->team, (long)version->granule);
+  for (int k = 0; k < version->buffers.count; k++)
+    text_line(printer->out, "%s[%d] = %s;", launch->sizes, k, print_expr(printer, version->buffers.items[k]));
+}
+
+static const char *version_test(Printer *printer, const CpuVersion *version) {
+  return print_expr(printer, version->condition);
+}
+
+static void print_choice(const Launch *launch) {
+  Printer *printer = launch->entry->printer;
+  const Job *job = launch->job;
+  const CpuSweep *cpu = job->cpu;
+  text_line(printer->out, "__typeof__(%s) *%s;", job->name, launch->function);
+  if (launch->buffers)
+    text_line(printer->out, "long %s[%d] = {0};", launch->sizes, launch->buffers);
+  for (int k = 0; k < cpu->versions.count - 1; k++) {
+    (k ? text_reopen : text_open)(printer->out, "%sif (%s)", k ? "else " : "",
+                                  version_test(printer, cpu->versions.items[k]));
+    print_adoption(launch, cpu->versions.items[k]);
+  }
+  if (cpu->versions.count > 1)
+    text_reopen(printer->out, "else");
+  print_adoption(launch, LAST(cpu->versions));
+  if (cpu->versions.count > 1)
+    text_close(printer->out);
+}
+
+static void print_copies_or_atomics(const Launch *launch) {
+  Text *out = launch->entry->out;
+  const Job *job = launch->job;
+  const char *bytes = copies_bytes(launch->entry->printer, job);
+  if (job->cpu->atomic) {
+    text_open(out, "if (!prange_team_affords_copies(&%s, %s))", job->team, bytes);
+    print_adoption(launch, job->cpu->atomic);
+    text_close(out);
+  } else {
+    text_line(out, "prange_team_fit_copies(&%s, %s, %d);", job->team, bytes, job->cpu->cut == CUT_REPRODUCIBLE);
+  }
+}
+
+// ---- Shares and memory
+
+static void print_cut(Entry *entry, const Job *job) {
+  static const char *const styles[] = {[CUT_EVEN] = "PRANGE_EVEN",
+                                       [CUT_UNEVEN] = "PRANGE_UNEVEN",
+                                       [CUT_GUIDED] = "PRANGE_GUIDED",
+                                       [CUT_REPRODUCIBLE] = "PRANGE_REPRODUCIBLE"};
+  const CpuSweep *cpu = job->cpu;
+  bool is_scan = job->sweep->kind == SWEEP_PREFIX || job->prefixes.count;
+  if (is_scan && entry->first_scan) {
+    text_line(entry->out, "prange_team_adopt(&%s, %s.shares);", job->team, entry->first_scan->team);
+  } else if (cpu->cut == CUT_SEARCH) {
+    text_line(entry->out, "prange_team_cut_search(&%s);", job->team);
+  } else {
+    text_line(entry->out, "prange_team_cut(&%s, %s, %s, %s);", job->team, styles[cpu->cut],
+              cpu->chunk ? print_expr(entry->printer, cpu->chunk) : "0",
+              job->states.count ? format("sizeof(struct %s_state)", job->name) : "0");
+  }
+  if (is_scan && !entry->first_scan)
+    entry->first_scan = job;
+}
+
+static void print_buffer_reservation(const Entry *entry, const Job *job, int count, const char *sizes) {
+  const char *reserve =
+      format("prange_team_reserve_buffers(&%s, %d, %s, %ld)", job->team, count, sizes, (long)job->cpu->buffer_align);
+  print_give_up_unless(entry, reserve, "memory");
+}
+
+static void print_reservations(const Launch *launch) {
+  Entry *entry = launch->entry;
+  Job *job = launch->job;
+  if (job->states.count) {
+    const char *states = job->shares_states = print_fresh_name(entry->printer, "states");
+    text_line(entry->out, "struct %s_state *%s = prange_reserve(&%s, %s, sizeof *%s, 0);", job->name, states,
+              entry->run, job_state_count(job), states);
+    print_give_up_unless(entry, states, "memory");
+  }
+  if (launch->buffers)
+    print_buffer_reservation(entry, job, launch->buffers, launch->sizes);
+  if (job->sweep->records_touches)
+    print_give_up_unless(
+        entry, format("prange_touches_reserve(&%s, &%s.touches, %s.shares.count)", entry->run, job->team, job->team),
+        "memory");
+  const CpuVersion *atomic = job->cpu->atomic;
+  copies_print_reservation(entry, job, launch->copies,
+                           atomic ? format("%s == %s", launch->function, job_function(job, atomic)) : NULL);
+}
+
+// ---- Running
+
+static void print_workers(const Launch *launch) {
+  Printer *printer = launch->entry->printer;
+  const Job *job = launch->job;
+  const char *worker = print_fresh_name(printer, "worker");
+  Strings arguments = {0};
+  PUSH(arguments, format("&%s, %s", job->team, worker));
+  if (job->states.count)
+    PUSH(arguments, job->shares_states);
+  FOR_EACH(prefix, job->prefixes)
+    PUSH(arguments, prefix->shares_states);
+  FOR_EACH(copies, launch->copies)
+    PUSH(arguments, format("&%s", copies));
+  FOR_EACH(input, job->inputs)
+    PUSH(arguments, print_name(printer, input));
+  print_parallel_calls(printer->out, worker, format("%s.workers", job->team),
+                       format("prange_team_threads(&%s)", job->team),
+                       format("%s(%s)", launch->function, string_join(arguments, ", ")));
+}
+
+// Whether an inspection pays depends on the threads, which reproducible results must not.
+static void print_inspection_cost(const Entry *entry, const Job *job) {
+  if (!job->sweep->records_touches || (entry->plan->main && entry->plan->main->cpu->cut == CUT_REPRODUCIBLE))
+    return;
+  const char *trips = print_operand(entry->printer, job->sweep->trips);
+  print_give_up_unless(
+      entry, format("prange_can_pay(&%s, %d.0 * %s)", entry->run, CYCLES_PER_TOUCH * job->cpu->touches, trips),
+      "small");
+}
+
+static void print_team(Entry *entry, Job *job) {
+  job->team = print_fresh_name(entry->printer, "team");
+  text_line(entry->out, "prange_team %s;", job->team);
+  text_line(entry->out, "prange_team_start(&%s, &%s, %d);", job->team, entry->run, job->cpu->is_dynamic);
+}
+
+void job_print_launch(Entry *entry, Job *job) {
+  const Sweep *sweep = job->sweep;
+  Launch launch = {entry, job, .function = print_fresh_name(entry->printer, "version"),
+                   .buffers = most_buffers(job->cpu)};
+  if (launch.buffers)
+    launch.sizes = print_fresh_name(entry->printer, "buffer_sizes");
+  print_inspection_cost(entry, job);
+  print_team(entry, job);
+  print_choice(&launch);
+  launch.copies = copies_print_declarations(entry, job);
+  if (launch.copies.count)
+    print_copies_or_atomics(&launch);
+  print_cut(entry, job);
+  print_reservations(&launch);
+  if (sweep == entry->plan->main || (sweep->kind == SWEEP_SEARCH && !entry->plan->main)) {
+    text_line(entry->out, "prange_commit(&%s);", entry->run);
+    entry->has_committed = sweep == entry->plan->main;
+  }
+  print_workers(&launch);
+  if (sweep->records_touches)
+    print_give_up_unless(entry, format("prange_touches_are_independent(&%s, &%s.touches)", entry->run, job->team),
+                         "guard");
+  copies_print_merging(entry, job, launch.copies);
+  job_print_merging(entry, job);
+}
+
+void job_print_once(Entry *entry, Job *job) {
+  Printer *printer = entry->printer;
+  const CpuVersion *version = LAST(job->cpu->versions);
+  if (version->buffers.count) {
+    print_team(entry, job);
+    text_line(entry->out, "%s.workers = 1;", job->team);
+    print_buffer_reservation(entry, job, version->buffers.count, format("(long[%d]){0}", version->buffers.count));
+    text_line(entry->out, "void *%s = &%s, *%s = %s.scratch;", print_name(printer, job->cpu->team), job->team,
+              print_name(printer, job->cpu->buffers), job->team);
+  }
+  print_statements(printer, version->share);
+}

@@ -1,0 +1,50 @@
+// ir/cpu.h: a sweep as CPU threads run it.
+// Its iterations are cut into shares. Each worker, which is usually a thread, calls one function that takes share after
+// share. That function exists in several versions, of which run time picks one.
+#pragma once
+#include "ir/plan.h"
+
+typedef enum Isa { ISA_PORTABLE, ISA_AVX2, ISA_AVX512 } Isa;
+
+typedef struct CpuVersion {
+  const char *name; // what tells it from the other versions; NULL for the plain one
+  Isa isa;
+  const Expr *condition; // host test that it is worth running; may be NULL
+  const Expr *trips;     // host expression (long): what is cut into shares, be it iterations or tiles
+  int64_t granule;       // shares should begin at multiples of this
+  Stmt *share;           // a block that runs [begin, end)
+  Exprs buffers;         // host expressions (long): bytes to set aside for each of a worker's buffers; may be 0
+} CpuVersion;
+
+// An accumulated array of which each worker has a copy, `shift` bytes from the user's.
+typedef struct PrivateCopy {
+  const ArrayAccumulation *array;
+  Var *shift; // long; 0 if the worker is alone, and updates the user's array
+} PrivateCopy;
+
+typedef enum Cut {
+  CUT_EVEN,
+  CUT_UNEVEN,
+  CUT_GUIDED,
+  CUT_REPRODUCIBLE,
+  CUT_SEARCH, // short shares in ascending order
+} Cut;
+
+typedef struct CpuSweep {
+  // What a version's code may name, beside the host variables, the shifts and the accumulations' states.
+  Var *begin, *end; // long
+  Var *buffers;     // the worker's row of prange_scratch
+  Var *log;         // the share's touches
+  Var *team;        // the prange_team
+
+  LIST(CpuVersion *) versions; // the first that applies runs; the last is portable and has no condition
+  CpuVersion *atomic;          // updates the user's arrays in place of copies; NULL if there is no need or no way
+  LIST(PrivateCopy) copies;
+  int64_t buffer_align;
+
+  Cut cut;
+  bool is_dynamic;   // workers take shares as they come free, not in turn
+  const Expr *chunk; // the user's share size; may be NULL
+  Var *first;        // of a search, the state that holds the least index found
+  int touches;       // calls of prange_touch in the body
+} CpuSweep;

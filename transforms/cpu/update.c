@@ -1,0 +1,92 @@
+#include "transforms/cpu/update.h"
+#include "ir/library.h"
+
+static const Expr *shifted(const CpuSweep *cpu, const Stmt *update) {
+  const Expr *address = expr_address(update->target);
+  if (!cpu)
+    return address;
+  // By way of an integer, since the copy is another object than the array.
+  FOR_EACH_REF(copy, cpu->copies)
+    if (copy->array == update->array)
+      return expr_cast(address->type, expr_binary(OP_ADD, expr_cast(type_long(), address), expr_var(copy->shift)));
+  return address;
+}
+
+static const Expr *define(Stmt *block, const char *name, const Expr *value, Loc loc) {
+  Var *var = block_define(block, name, value);
+  stmt_at(LAST(block->statements), loc);
+  return expr_var(var);
+}
+
+Stmt *update_privately(const CpuSweep *cpu, const Stmt *update) {
+  Fold fold = update->array->fold;
+  if (fold.op == COMBINE_LAST && cpu)
+    return update_atomically(update);
+  Stmt *block = stmt_block();
+  const Expr *element = expr_deref(define(block, "element", shifted(cpu, update), update->loc));
+  const Expr *term = define(block, "term", update->value, update->loc);
+  const Expr *result = fold.op == COMBINE_LAST ? term : fold_apply(fold, element, term);
+  block_add(block, stmt_at(stmt_assign(element, result), update->loc));
+  return block;
+}
+
+static bool fits_an_instruction(const Type *type) { return type->kind != TYPE_COMPLEX && type->size <= 8; }
+
+static bool is_by_parts(const ArrayAccumulation *array) {
+  return array->element->kind == TYPE_COMPLEX && array->fold.op == COMBINE_ADD;
+}
+
+bool update_can_be_atomic(const ArrayAccumulation *array) {
+  return array->fold.op == COMBINE_LAST ||
+         fits_an_instruction(is_by_parts(array) ? array->element->element : array->element);
+}
+
+// The operation of prange/openmp.h that does all of it in one instruction, if any.
+static const char *atomic_instruction(Fold fold, const Type *type) {
+  if (fold.op == COMBINE_LAST)
+    return "prange_atomic_store";
+  if (type->kind != TYPE_INT)
+    return NULL;
+  switch (fold.op) {
+  case COMBINE_ADD: return "prange_atomic_add";
+  case COMBINE_AND: return "prange_atomic_and";
+  case COMBINE_OR: return "prange_atomic_or";
+  case COMBINE_XOR: return "prange_atomic_xor";
+  default: return NULL;
+  }
+}
+
+static void add_atomic_fold(Stmt *block, Fold fold, const Expr *element, const Expr *term) {
+  const char *instruction = atomic_instruction(fold, term->type);
+  if (instruction) {
+    block_add(block, library_statement(instruction, EXPRS(element, term)));
+    return;
+  }
+  Var *seen = block_define(block, "seen", library_call("prange_atomic_load", term->type, EXPRS(element)));
+  seen->is_address_taken = true;
+  Stmt *retry = stmt_new(STMT_LOOP, (Loc){0});
+  Var *failed = var_new("failed", type_int());
+  Exprs arguments = EXPRS(element, expr_address(expr_var(seen)), fold_apply(fold, expr_var(seen), term));
+  Function *replace = library_call("prange_atomic_replace_fails", type_int(), arguments)->function;
+  block_add(retry->test, stmt_declare(failed, NULL));
+  block_add(retry->test, stmt_call(expr_var(failed), replace, arguments));
+  retry->value = expr_var(failed);
+  block_add(block, retry);
+}
+
+Stmt *update_atomically(const Stmt *update) {
+  const ArrayAccumulation *array = update->array;
+  Stmt *block = stmt_block();
+  const Expr *element = define(block, "element", expr_address(update->target), update->loc);
+  const Expr *term = define(block, "term", update->value, update->loc);
+  if (is_by_parts(array)) {
+    const Expr *parts = expr_cast(type_pointer(array->element->element), element);
+    add_atomic_fold(block, array->fold, parts, expr_unary(OP_REAL, term));
+    add_atomic_fold(block, array->fold, expr_address(expr_index(parts, expr_long(1))), expr_unary(OP_IMAGINARY, term));
+  } else if (fits_an_instruction(array->element) && type_is_scalar(array->element)) {
+    add_atomic_fold(block, array->fold, element, term);
+  } else {
+    block_add(block, library_statement("prange_atomic_store_bytes", EXPRS(element, term)));
+  }
+  return block;
+}

@@ -1,0 +1,9 @@
+// transforms/cpu/update.h: a STMT_UPDATE as plain statements.
+#pragma once
+#include "ir/cpu.h"
+
+// For a worker that has the array, or its copy in `cpu`, to itself. `cpu` is NULL for the user's array.
+Stmt *update_privately(const CpuSweep *cpu, const Stmt *update);
+
+bool update_can_be_atomic(const ArrayAccumulation *array);
+Stmt *update_atomically(const Stmt *update);

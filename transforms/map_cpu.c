@@ -1,0 +1,127 @@
+// transforms/map_cpu.c: how each sweep is shared out among threads, and the plain code that they run.
+#include "ir/walk.h"
+#include "transforms/cpu/update.h"
+#include "transforms/cpu/version.h"
+#include "transforms/passes.h"
+
+enum { CACHE_LINE = 64 };
+
+static Var *search_state(const Sweep *sweep) {
+  FOR_EACH(accumulation, sweep->accumulations)
+    if (accumulation->fold.op == COMBINE_FIRST)
+      return accumulation->state.items[0];
+  return NULL;
+}
+
+static int count_touches(const Stmt *body) {
+  int count = 0;
+  Stmts statements = stmt_descendants(body);
+  FOR_EACH(stmt, statements)
+    count += stmt_is_touch(stmt);
+  return count;
+}
+
+static CpuSweep *cpu_sweep_new(const Sweep *sweep) {
+  const Type *pointer = type_pointer(type_void());
+  return MAKE(CpuSweep, .begin = var_new("begin", type_long()), .end = var_new("end", type_long()),
+              .buffers = var_new("buffers", pointer), .log = var_new("log", pointer), .team = var_new("team", pointer),
+              .buffer_align = CACHE_LINE, .first = search_state(sweep), .touches = count_touches(sweep->body));
+}
+
+// ---- Shares
+
+static void choose_cut(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+  CpuSweep *cpu = sweep->cpu;
+  if (sweep->kind == SWEEP_INSPECT && !sweep->prefixes.count)
+    return;
+  if (cpu->first) {
+    cpu->cut = CUT_SEARCH;
+    cpu->is_dynamic = true;
+    return;
+  }
+  // A prefix sweep is cut for the main one.
+  bool is_uneven = sweep->is_uneven || (plan->main && plan->main->is_uneven);
+  Schedule schedule = plan->clauses.schedule;
+  cpu->is_dynamic = schedule == SCHEDULE_AUTO ? is_uneven : schedule != SCHEDULE_STATIC;
+  cpu->chunk = plan->clauses.chunk;
+  if (unit->settings.fp == FP_REPRODUCIBLE)
+    cpu->cut = CUT_REPRODUCIBLE;
+  else if (schedule == SCHEDULE_GUIDED)
+    cpu->cut = CUT_GUIDED;
+  else
+    cpu->cut = cpu->is_dynamic ? CUT_UNEVEN : CUT_EVEN;
+}
+
+static const char *describe_schedule(const Plan *plan, const CpuSweep *cpu) {
+  static const char *const names[] = {
+      [SCHEDULE_STATIC] = "static", [SCHEDULE_DYNAMIC] = "dynamic", [SCHEDULE_GUIDED] = "guided"};
+  if (cpu->cut == CUT_SEARCH)
+    return "threads search short shares in ascending order, and stop at the first hit";
+  if (plan->clauses.schedule != SCHEDULE_AUTO)
+    return format("%s schedule, as the pragma asks", names[plan->clauses.schedule]);
+  if (cpu->is_dynamic)
+    return "dynamic schedule, because iterations differ in length";
+  return cpu->cut == CUT_REPRODUCIBLE ? "static schedule, with shares that do not depend on the threads"
+                                      : "static schedule, with one share for each thread";
+}
+
+// ---- Accumulated arrays
+
+// Atomic updates come in no fixed order, which only floating-point arithmetic can tell.
+static bool may_be_atomic(const Unit *unit, const CpuSweep *cpu) {
+  FOR_EACH_REF(copy, cpu->copies)
+    if (!update_can_be_atomic(copy->array) || (unit->settings.fp != FP_FAST && type_is_floating(copy->array->element)))
+      return false;
+  return cpu->copies.count > 0;
+}
+
+static const char *describe_array(const CpuSweep *cpu, const ArrayAccumulation *array) {
+  if (!array->footprint->low)
+    return format("the range of '%s' is unknown, so %s", array->name,
+                  cpu->atomic ? "threads update it atomically" : "one thread updates it");
+  return format("each thread accumulates into a copy of '%s'; if the copies would be too large, %s", array->name,
+                cpu->atomic ? "threads update it atomically" : "fewer threads run");
+}
+
+// ---- The pass
+
+static void fill_version(const Sweep *sweep, CpuVersion *version) {
+  block_add(version->share, sweep->kind == SWEEP_ONCE ? stmt_clone(sweep->body, NULL) : version_share_loop(sweep));
+  version_lower(sweep, version);
+}
+
+static void map_sweep(const Unit *unit, const Plan *plan, Sweep *sweep) {
+  CpuSweep *cpu = sweep->cpu = cpu_sweep_new(sweep);
+  if (sweep->kind != SWEEP_ONCE) {
+    choose_cut(unit, plan, sweep);
+    FOR_EACH(array, sweep->arrays)
+      if (array->fold.op != COMBINE_LAST)
+        PUSH(cpu->copies, (PrivateCopy){array, var_new("shift", type_long())});
+  }
+  PUSH(cpu->versions, version_new(sweep, NULL, ISA_PORTABLE));
+  fill_version(sweep, LAST(cpu->versions));
+  if (may_be_atomic(unit, cpu)) {
+    cpu->atomic = version_new(sweep, "atomic", ISA_PORTABLE);
+    fill_version(sweep, cpu->atomic);
+  }
+}
+
+static void explain(const Plan *plan, const CpuSweep *cpu) {
+  cpu_remark(plan, (Remark){.kind = REMARK_CHOICE, .text = describe_schedule(plan, cpu)});
+  FOR_EACH_REF(copy, cpu->copies)
+    cpu_remark(plan,
+               (Remark){.kind = REMARK_CHOICE, .subject = copy->array->name, .text = describe_array(cpu, copy->array)});
+}
+
+void map_to_cpu(Unit *unit) {
+  Plans plans = unit_plans(unit);
+  FOR_EACH(plan, plans) {
+    FOR_EACH_REF(step, plan->steps) {
+      if (step->kind != STEP_SWEEP)
+        continue;
+      map_sweep(unit, plan, step->sweep);
+      if (step->sweep == plan->main || step->sweep->kind == SWEEP_SEARCH)
+        explain(plan, step->sweep->cpu);
+    }
+  }
+}
