@@ -1,25 +1,78 @@
 cmake_minimum_required(VERSION 3.20)
-project(prange VERSION 0.1.0 LANGUAGES C CXX)
+project(prange VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Source-to-source compiler that runs marked C loops on threads, vector lanes and GPUs")
+
+option(PRANGE_SANITIZE "Build the compiler under AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PRANGE_WERROR "Treat warnings in prange's own code as errors" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+# Assertions stay on in every build: stopping is better than emitting a wrong program.
+foreach(flags CMAKE_C_FLAGS_RELEASE CMAKE_C_FLAGS_RELWITHDEBINFO CMAKE_C_FLAGS_MINSIZEREL)
+  string(REPLACE "-DNDEBUG" "" ${flags} "${${flags}}")
+endforeach()
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_compile_options(-Wall -Wextra -Werror)
+add_compile_options(-Wall -Wextra $<$<BOOL:${PRANGE_WERROR}>:-Werror>)
+
+# The runtime goes into users' programs, so it comes before the sanitizers.
+if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/CMakeLists.txt)
+  add_subdirectory(runtime)
+endif()
+
+if(PRANGE_SANITIZE)
+  add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 find_library(ISL_LIBRARY isl REQUIRED)
+find_package(Threads REQUIRED)
+
+function(prange_folder_sources result folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
 
 # One library for each folder of the compiler, linked to the folders that it may include.
 function(prange_add_folder folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c ${PROJECT_SOURCE_DIR}/${folder}/*/*.c)
-  if(sources)
-    add_library(prange_${folder} STATIC ${sources})
-    target_include_directories(prange_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
-    target_link_libraries(prange_${folder} PUBLIC ${ARGN})
-  endif()
+  prange_folder_sources(sources ${folder})
+  add_library(prange_${folder} STATIC ${sources} ${PROJECT_BINARY_DIR}/empty.c)
+  target_include_directories(prange_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(prange_${folder} PUBLIC ${ARGN})
 endfunction()
 
+file(CONFIGURE OUTPUT empty.c CONTENT "")
 prange_add_folder(ir m)
 prange_add_folder(analysis prange_ir ${ISL_LIBRARY})
 prange_add_folder(transforms prange_analysis)
 prange_add_folder(codegen prange_analysis)
+if(EXISTS ${PROJECT_SOURCE_DIR}/frontend/CMakeLists.txt)
+  add_subdirectory(frontend)
+else()
+  add_library(prange_frontend INTERFACE)
+endif()
+
+prange_folder_sources(driver_sources driver)
+add_executable(prange ${driver_sources})
+target_compile_definitions(prange PRIVATE _GNU_SOURCE PRANGE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(prange PRIVATE prange_codegen prange_transforms prange_frontend Threads::Threads ${CMAKE_DL_LIBS})
+add_custom_command(TARGET prange POST_BUILD
+                   COMMAND ${CMAKE_COMMAND} -E create_symlink prange $<TARGET_FILE_DIR:prange>/prange-cc)
+
+# Until every part exists: a missing pass does nothing, and any other missing function stops the program.
+set(missing "#include <stdio.h>\n#include <stdlib.h>\n")
+foreach(name parallelize_loops fuse_loops hoist_invariants map_to_gpu map_to_cpu vectorize_sweeps cuda_splice)
+  string(APPEND missing "__attribute__((weak)) void ${name}(void) {}\n")
+endforeach()
+foreach(name frontend_parse codegen_unit verify_function verify_plan cuda_print_entry cuda_print_includes
+        cuda_print_kernels openmp_print_plan openmp_print_includes rewriter_new rewrite_insert anchor_is_in_block
+        anchor_is_declaration rewrite_prepend rewrite_address_of_variable rewrite_address_of_function rewriter_finish)
+  string(APPEND missing "__attribute__((weak)) void ${name}(void) { fputs(\"missing: ${name}\\n\", stderr); abort(); }\n")
+endforeach()
+file(CONFIGURE OUTPUT missing.c CONTENT "${missing}")
+add_library(prange_missing STATIC ${PROJECT_BINARY_DIR}/missing.c)
+target_link_libraries(prange_ir PUBLIC prange_missing)

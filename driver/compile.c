@@ -1,0 +1,120 @@
+#include "driver/compile.h"
+#include "driver/installation.h"
+#include "driver/pipeline.h"
+#include "driver/report/messages.h"
+#include "driver/report/report.h"
+#include "driver/system/console.h"
+#include "driver/system/files.h"
+#include "driver/system/process.h"
+#include "driver/system/words.h"
+#include "frontend/frontend.h"
+#include "ir/plan.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+// Every part of the compiler recurses over the user's syntax. Pages that are never touched cost nothing.
+static const size_t stack_bytes = (size_t)1 << 30;
+
+static void require_text_file(const char *path) {
+  Text contents = {0};
+  if (file_is_device(path) && !file_is_same(path, "/dev/null"))
+    console_fail(EXIT_BAD_INPUT, "cannot read '%s': it is not a regular file", path);
+  if (!file_read(path, &contents))
+    console_fail(EXIT_BAD_INPUT, "cannot read '%s': %s", path, strerror(errno));
+  const char *text = text_string(&contents);
+  if (string_starts_with(text, "\xff\xfe") || string_starts_with(text, "\xfe\xff"))
+    console_fail(EXIT_BAD_INPUT, "'%s' is in UTF-16; save it as UTF-8", path);
+  size_t nulls = 0;
+  for (size_t i = 0; i < contents.length; i++)
+    nulls += !text[i];
+  if (nulls > 4 && nulls > contents.length / 1000) // compilers skip a stray one
+    console_fail(EXIT_BAD_INPUT, "'%s' is a binary file, not C source", path);
+}
+
+static Unit *parse(const Options *options, const Source *source) {
+  require_text_file(source->path);
+  FOR_EACH(path, options->with_files)
+    require_text_file(path);
+  Strings flags = LIST_COPY(source->flags);
+  PUSH(flags, installation_include_flag());
+  return frontend_parse(&(FrontendInput){.path = source->path,
+                                         .compiler = source->compiler,
+                                         .compiler_flags = flags,
+                                         .with_files = options->with_files,
+                                         .settings = options->settings,
+                                         .use_colour = console_has_colour(stderr)});
+}
+
+static Translation translate(const Options *options, const Source *source) {
+  Unit *unit = parse(options, source);
+  if (!unit)
+    return (Translation){.outcome = OUTCOME_UNREADABLE};
+  pipeline_run(unit, options->dump_ir);
+  messages_print(unit, options->werror);
+  bool is_rejected = unit_has_remark(unit, REMARK_ERROR) || (options->werror && unit_has_remark(unit, REMARK_WARNING));
+  Translation translation = {.outcome = is_rejected ? OUTCOME_REJECTED : OUTCOME_TRANSLATED,
+                             .changes_file = unit->has_pragmas || unit_plans(unit).count > 0};
+  if (!is_rejected)
+    translation.output = codegen_unit(unit);
+  if (options->diagnostics)
+    report_diagnostics(unit, options->diagnostics, source->diagnostics);
+  report_write_files(unit, &translation.output, options->reports);
+  return translation;
+}
+
+typedef struct Task {
+  const Options *options;
+  const Source *source;
+  Translation result;
+} Task;
+
+static void *run_task(void *argument) {
+  Task *task = argument;
+  process_hold_signals(false);
+  task->result = translate(task->options, task->source);
+  return NULL;
+}
+
+Translation compile_source(const Options *options, const Source *source) {
+  Task task = {.options = options, .source = source};
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_bytes);
+  pthread_t thread;
+  process_hold_signals(true); // they go to the thread that does the work, which may hold them in turn
+  if (pthread_create(&thread, &attributes, run_task, &task) == 0)
+    pthread_join(thread, NULL);
+  else
+    run_task(&task); // address space is limited, so the usual stack must do
+  process_hold_signals(false);
+  pthread_attr_destroy(&attributes);
+  return task.result;
+}
+
+void compile_report_no_loops(const Options *options, const char *path) {
+  Unit unit = {.settings = options->settings, .file = MAKE(SourceFile, .name = path, .text = "")};
+  report_write_files(&unit, &(Output){0}, options->reports);
+}
+
+const char *compile_keep_standard_input(void) {
+  Text contents = {0};
+  if (!file_read_descriptor(STDIN_FILENO, &contents))
+    console_fail(EXIT_BAD_INPUT, "cannot read standard input: %s", strerror(errno));
+  const char *copy = path_within(process_temporary_folder(), "stdin");
+  file_write(copy, &contents);
+  process_redirect(STDIN_FILENO, copy, O_RDONLY);
+  return "/dev/stdin"; // opens the copy anew, under a name that is the same in every run
+}
+
+NewFiles compile_output_files(const Output *output, const char *path) {
+  const char *stem = string_ends_with(path, ".c") ? path_without_suffix(path) : path;
+  NewFiles files = {0};
+  PUSH(files, (NewFile){path, output->user_text, output->user_size});
+  PUSH(files, (NewFile){format("%s.omp.c", stem), output->openmp_text, strlen(output->openmp_text)});
+  if (output->cuda_text)
+    PUSH(files, (NewFile){format("%s.cu", stem), output->cuda_text, strlen(output->cuda_text)});
+  return files;
+}

@@ -1,0 +1,249 @@
+#include "driver/launch/toolchain.h"
+#include "driver/devices.h"
+#include "driver/installation.h"
+#include "driver/system/console.h"
+#include "driver/system/files.h"
+#include "driver/system/process.h"
+#include "driver/system/words.h"
+#include <string.h>
+
+// The first line of the compiler's answer, or "".
+static const char *ask_compiler(const Command *command, const char *question) {
+  Strings words = WORDS(command->compiler, question);
+  words_append(&words, command_words(command, ROLE_CODE));
+  const Text *answer = process_capture(words);
+  return answer ? string_slice(text_string(answer), strcspn(text_string(answer), "\n")) : "";
+}
+
+static bool is_clang(const Command *command) {
+  return strstr(path_name(command->compiler), "clang") || strstr(ask_compiler(command, "--version"), "clang");
+}
+
+static const char *value_or(const Command *command, const char *option, const char *otherwise) {
+  const Argument *argument = command_last(command, option);
+  return argument ? argument->value : otherwise;
+}
+
+// ---- Reading the user's file
+
+static bool is_standard_input(const Job *job) { return string_equal(job->input->value, "-"); }
+static const char *source_folder(const Job *job) { return is_standard_input(job) ? "." : path_folder(job->path); }
+
+Strings toolchain_reading_flags(const Job *job) {
+  Strings flags = is_standard_input(job) ? WORDS("-iquote", ".") : (Strings){0};
+  words_append(&flags, command_words(job->command, ROLE_READING | ROLE_CODE));
+  return flags;
+}
+
+static Strings read_source(const Job *job, const char *stage) {
+  Strings words = WORDS(job->command->compiler, stage);
+  words_append(&words, toolchain_reading_flags(job));
+  ADD_WORDS(&words, installation_include_flag(), "-w", "-x", "c", job->path);
+  return words;
+}
+
+Strings toolchain_check_syntax(const Job *job) { return read_source(job, "-fsyntax-only"); }
+
+static const char *dependency_target(const Job *job) {
+  const char *output = job->command->output;
+  return output ? output : format("%s.o", path_without_suffix(path_name(job->input->value)));
+}
+
+static bool asks_for_dependencies(const Command *command) {
+  return command_last(command, "-MD") || command_last(command, "-MMD");
+}
+
+const char *toolchain_dependency_file(const Job *job) {
+  const Command *command = job->command;
+  if (!asks_for_dependencies(command))
+    return value_or(command, "-Wp,-MD,", value_or(command, "-Wp,-MMD,", NULL));
+  return value_or(command, "-MF", format("%s.d", path_without_suffix(dependency_target(job))));
+}
+
+Strings toolchain_preprocess(const Job *job) {
+  const Command *command = job->command;
+  Strings words = read_source(job, "-E");
+  words_append(&words, command_words(command, ROLE_DEPENDENCY));
+  if (asks_for_dependencies(command)) { // the defaults depend on -o, which this command lacks
+    if (!command_last(command, "-MF"))
+      ADD_WORDS(&words, "-MF", toolchain_dependency_file(job));
+    if (!command_last(command, "-MT") && !command_last(command, "-MQ"))
+      ADD_WORDS(&words, "-MQ", dependency_target(job));
+  }
+  return words;
+}
+
+// ---- Compiling generated files
+
+// The parts are joined as machine code, so none may be left for link-time optimisation. No object names a temporary.
+static Strings finish_compile(const Job *job, Strings words, const char *file, const char *output) {
+  const char *shown_folder = string_slice(job->path, (size_t)(path_name(job->path) - job->path));
+  ADD_WORDS(&words, installation_include_flag(), "-fno-lto");
+  ADD_WORDS(&words, format("-ffile-prefix-map=%s/=%s", path_folder(file), shown_folder));
+  ADD_WORDS(&words, job->command->stage == STAGE_ASSEMBLY ? "-S" : "-c", file, "-o", output);
+  return words;
+}
+
+Strings toolchain_compile_user_file(const Job *job, const char *file, const char *output) {
+  Strings words = WORDS(job->command->compiler, "-iquote", source_folder(job));
+  words_append(&words, command_words(job->command, ROLE_READING | ROLE_CODE | ROLE_SIDE_FILE));
+  ADD_WORDS(&words, "-x", "c");
+  return finish_compile(job, words, file, output);
+}
+
+static const char *optimisation_level(const Command *command) { return value_or(command, "-O", "0"); }
+
+// gcc fuses multiply-adds only in the GNU dialects, and only from -O2 on. Clang's choice depends on neither.
+static bool contraction_is_implicitly_off(const Command *command) {
+  const char *standard = value_or(command, "-std=", value_or(command, "--std=", NULL));
+  bool is_iso = standard ? !string_starts_with(standard, "gnu") : command_last(command, "-ansi") != NULL;
+  bool is_chosen = command_last(command, "-ffp-contract=") || command_last(command, "-ffast-math") ||
+                   string_equal(optimisation_level(command), "fast");
+  bool is_unoptimised = strings_contain(WORDS("0", "g", "", "1"), optimisation_level(command));
+  return (is_unoptimised || (is_iso && !is_chosen)) && !is_clang(command);
+}
+
+static Strings compile_parallel_code(const Job *job) {
+  const Command *command = job->command;
+  Strings words = WORDS(command->compiler);
+  words_append(&words, command_words(command, ROLE_CODE));
+  if (!command_last(command, "-O") || !strings_contain(WORDS("0", "g", "3", "fast"), optimisation_level(command)))
+    ADD_WORDS(&words, "-O2");
+  if (job->options->settings.fp != FP_STRICT)
+    ADD_WORDS(&words, "-ffp-contract=fast");
+  else if (contraction_is_implicitly_off(command))
+    ADD_WORDS(&words, "-ffp-contract=off");
+  if (command->stage == STAGE_ASSEMBLY) // one assembly file has room for one file's debugging information
+    ADD_WORDS(&words, "-g0");
+  ADD_WORDS(&words, "-fPIC");
+  return words;
+}
+
+Strings toolchain_compile_openmp(const Job *job, const char *file, const char *output) {
+  Strings words = compile_parallel_code(job);
+  words_append(&words, installation_openmp_flags());
+  ADD_WORDS(&words, "-std=gnu17");
+  if (job->options->settings.backend == BACKEND_CUDASIM)
+    ADD_WORDS(&words, "-DPRANGE_CUDASIM");
+  return finish_compile(job, words, file, output);
+}
+
+static Strings compile_for_simulator(const Job *job, const char *file, const char *output) {
+  Strings words = compile_parallel_code(job);
+  ADD_WORDS(&words, "-x", "c++", "-std=c++17", "-DPRANGE_CUDASIM", "-w", "-fno-rtti", "-fno-exceptions",
+            "-fno-threadsafe-statics", "-fno-strict-aliasing");
+  return finish_compile(job, words, file, output);
+}
+
+// Machine code for each architecture, and PTX of the last, from which later GPUs can make their own.
+static Strings architecture_flags(Strings architectures) {
+  if (!architectures.count)
+    architectures = devices_architectures();
+  if (!architectures.count)
+    architectures = WORDS("sm_80", "sm_90");
+  Strings flags = {0};
+  FOR_EACH(architecture, architectures) {
+    const char *number = architecture + strlen("sm_");
+    const char *ptx = architecture == LAST(architectures) ? format(",compute_%s", number) : "";
+    PUSH(flags, format("-gencode=arch=compute_%s,code=[%s%s]", number, architecture, ptx));
+  }
+  return flags;
+}
+
+static Strings compile_for_gpu(const Job *job, const char *file, const char *output) {
+  const char *nvcc = cuda_compiler();
+  if (!nvcc)
+    console_fail(EXIT_BAD_CALL, "the 'cuda' back end needs nvcc; put it on the PATH, or name it in CUDACXX");
+  if (job->command->stage == STAGE_ASSEMBLY)
+    console_fail(EXIT_BAD_CALL,
+                 "the 'cuda' back end cannot stop at assembly; use -c, or translate to read the kernels");
+  Strings words = WORDS(nvcc, "-std=c++17", "-O3", "-lineinfo", "--threads=0", installation_include_flag());
+  words_append(&words, architecture_flags(job->options->gpu_architectures));
+  ADD_WORDS(&words, "-w",
+            "-Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-fno-strict-aliasing");
+  if (job->options->settings.fp == FP_STRICT)
+    ADD_WORDS(&words, "-fmad=false");
+  ADD_WORDS(&words, "-c", file, "-o", output);
+  return words;
+}
+
+Strings toolchain_compile_kernels(const Job *job, const char *file, const char *output) {
+  bool is_simulated = job->options->settings.backend == BACKEND_CUDASIM;
+  return is_simulated ? compile_for_simulator(job, file, output) : compile_for_gpu(job, file, output);
+}
+
+// The compiler's linker is called directly, because wrappers such as mpicc add shared libraries even to `-r`.
+Strings toolchain_join_objects(const Job *job, Strings objects) {
+  const char *linker = ask_compiler(job->command, "-print-prog-name=ld");
+  Strings words = WORDS(path_of_program(linker) ? linker : "ld", "-r", "-o", job->product);
+  words_append(&words, objects);
+  return words;
+}
+
+// ---- Linking
+
+static bool holds_cuda_loops(const char *path) {
+  Text bytes = {0};
+  bool is_linked_in = string_ends_with(path, ".o") || string_ends_with(path, ".a");
+  return is_linked_in && file_read(path, &bytes) && bytes.length &&
+         memmem(bytes.bytes, bytes.length, "__cudaRegisterFatBinary", strlen("__cudaRegisterFatBinary")) &&
+         memmem(bytes.bytes, bytes.length, "prange_", strlen("prange_"));
+}
+
+static Strings linked_files(const Command *command) {
+  Strings files = {0};
+  FOR_EACH_REF(argument, command->arguments) {
+    if (argument->role & (ROLE_INPUT | ROLE_LINK))
+      words_append(&files, words_split_at_commas(argument->value));
+    if (string_equal(argument->option, "-l")) {
+      FOR_EACH_REF(folder, command->arguments)
+        if (string_equal(folder->option, "-L"))
+          PUSH(files, format("%s/lib%s.a", folder->value, argument->value));
+    }
+  }
+  return files;
+}
+
+// A link step need not repeat --backend. Programs for the CPU take nothing from the simulator's archive.
+static Backend backend_to_link(const Options *options, const Command *command) {
+  if (options->settings.backend != BACKEND_OPENMP)
+    return options->settings.backend;
+  Strings files = linked_files(command);
+  FOR_EACH(file, files)
+    if (holds_cuda_loops(file))
+      return BACKEND_CUDA;
+  return BACKEND_CUDASIM;
+}
+
+// -fopenmp would wake the pragmas of any source in the same command, so the library is named instead.
+static Strings openmp_library(const Command *command) {
+  if (command_last(command, "-fopenmp"))
+    return (Strings){0};
+  Strings names = is_clang(command) ? WORDS("libomp.so", "libomp.so.5") : WORDS("libgomp.so");
+  FOR_EACH(name, names) {
+    const char *path = ask_compiler(command, format("-print-file-name=%s", name));
+    if (*path == '/')
+      return WORDS(string_equal(name, "libgomp.so") ? "-lgomp" : path);
+  }
+  return (Strings){0};
+}
+
+Strings toolchain_link_additions(const Options *options, const Command *command) {
+  if (command_last(command, "-r") || command_last(command, "-nostdlib") || command_last(command, "-nodefaultlibs"))
+    return (Strings){0};
+  Backend backend = backend_to_link(options, command);
+  Strings libraries = {0}, archives = installation_archives(backend);
+  FOR_EACH(archive, archives)
+    if (file_exists(archive))
+      PUSH(libraries, archive);
+  if (backend == BACKEND_CUDA)
+    words_append(&libraries, cuda_libraries());
+  words_append(&libraries, openmp_library(command));
+  ADD_WORDS(&libraries, "-lm", "-lpthread");
+
+  Strings words = WORDS("-Wl,--push-state,--as-needed,--no-whole-archive");
+  FOR_EACH(library, libraries)
+    ADD_WORDS(&words, "-Xlinker", library); // so that no -x applies to it
+  ADD_WORDS(&words, "-Wl,--pop-state");
+  return words;
+}
