@@ -1,6 +1,5 @@
 #include "driver/dump.h"
 #include "driver/system/console.h"
-#include "ir/cpu.h"
 #include "ir/print.h"
 
 static void print_code(Printer *printer, const char *title, const Stmt *code) {
@@ -38,8 +37,6 @@ static void print_sweep(Printer *printer, const Sweep *sweep) {
     print_accumulation(printer, accumulation);
   print_code(printer, "seed", sweep->seed);
   print_code(printer, "body", sweep->body);
-  if (sweep->cpu && sweep->cpu->body != sweep->body)
-    print_code(printer, "body on threads", sweep->cpu->body);
   text_close(printer->out);
 }
 
