@@ -1,12 +1,12 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(prange VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Source-to-source compiler that runs marked C loops on threads, vector lanes and GPUs")
 
 option(PRANGE_SANITIZE "Build the compiler under AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(PRANGE_WERROR "Treat warnings in prange's own code as errors" ON)
+option(PRANGE_WERROR "Treat warnings in prange's own code as errors" ${PROJECT_IS_TOP_LEVEL})
 
 if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
+  add_compile_options(-O2)
 endif()
 # Assertions stay on in every build: stopping is better than emitting a wrong program.
 foreach(flags CMAKE_C_FLAGS_RELEASE CMAKE_C_FLAGS_RELWITHDEBINFO CMAKE_C_FLAGS_MINSIZEREL)
@@ -20,9 +20,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra $<$<BOOL:${PRANGE_WERROR}>:-Werror>)
 
 # The runtime goes into users' programs, so it comes before the sanitizers.
-if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/CMakeLists.txt)
-  add_subdirectory(runtime)
-endif()
+add_subdirectory(runtime)
 
 if(PRANGE_SANITIZE)
   add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -56,12 +54,21 @@ else()
   add_library(prange_frontend INTERFACE)
 endif()
 
+# The HTML report's style sheet, as the initializer of a C string.
+file(READ driver/report/page.css style_sheet HEX)
+string(REGEX REPLACE "(..)" "0x\\1," style_sheet ${style_sheet})
+file(CONFIGURE OUTPUT generated/driver/report/page.css.inc CONTENT "${style_sheet}0\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS driver/report/page.css)
+
 prange_folder_sources(driver_sources driver)
 add_executable(prange ${driver_sources})
+target_include_directories(prange PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(prange PRIVATE _GNU_SOURCE PRANGE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(prange PRIVATE prange_codegen prange_transforms prange_frontend Threads::Threads ${CMAKE_DL_LIBS})
 add_custom_command(TARGET prange POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E create_symlink prange $<TARGET_FILE_DIR:prange>/prange-cc)
+
+include(cmake/package.cmake)
 
 # Until every part exists: a missing pass does nothing, and any other missing function stops the program.
 set(missing "#include <stdio.h>\n#include <stdlib.h>\n")

@@ -1,4 +1,4 @@
-"""How lit runs the tests: `lit test`, with `-Dbuild=DIR` for another build tree and `-Dcc=clang-19` for another compiler."""
+"""How lit runs the tests: `lit test`; `-Dbuild=DIR` picks another build tree, and `-Dcc=clang-19` another compiler."""
 
 import os
 import shutil

@@ -63,7 +63,7 @@ static void print_node(Page *page, const SourceLoop *loop, int depth, const char
 
 static void print_tree_before(Page *page) {
   FOR_EACH(loop, page->loops)
-    print_node(page, loop, depth_of(loop), loop_verdict_alone(loop));
+    print_node(page, loop, depth_of(loop), loop_status_alone(loop));
 }
 
 static void print_subtree_after(Page *page, const SourceLoop *root, int depth) {
@@ -78,21 +78,12 @@ static void print_tree_after(Page *page) { print_subtree_after(page, NULL, 0); }
 
 // ---- Remarks
 
-static const char *at_line(const SourceLoop *loop, Loc loc) {
-  if (!loc.file || (loc.file == loop->loc.file && loc.line == loop->loc.line))
-    return "";
-  const char *callee = loc.inlined_at ? format(", in '%s'", loc.inlined_at->callee) : "";
-  if (loc.file != loop->loc.file)
-    return format(" (%s:%d%s)", loc.file->name, loc.line, callee);
-  return format(" (line %d%s)", loc.line, callee);
-}
-
 static void print_remark(Page *page, const SourceLoop *loop, const Remark *remark) {
-  const char *missed = remark->is_missed && !remark_is_obstacle(remark) ? "not done: " : "";
+  const char *missed = remark_is_missed(remark) ? "not done: " : "";
   text_add(&page->out, "  %s %s%s%s\n", label(page, loop), *missed ? paint(page, STYLE_MAGENTA, missed) : "",
-           remark_phrase(remark), at_line(loop, remark->loc));
+           remark_phrase(remark), place_seen_from(loop->loc, remark->loc));
   FOR_EACH_REF(note, remark->notes)
-    text_add(&page->out, "       %s%s\n", note->text, at_line(loop, note->loc));
+    text_add(&page->out, "       %s%s\n", note->text, place_seen_from(loop->loc, note->loc));
   if (remark->advice)
     text_add(&page->out, "       %s %s\n", paint(page, STYLE_CYAN, "advice:"), remark->advice);
 }

@@ -85,9 +85,9 @@ const char *loop_summary(const SourceLoop *loop) {
   return string_join(parts, ", ");
 }
 
-const char *loop_verdict_alone(const SourceLoop *loop) {
-  if (loop->status == LOOP_NESTED)
-    return loop->marking == LOOP_MARKED ? "marked, inside a parallel loop" : "inside a parallel loop";
+const char *loop_status_alone(const SourceLoop *loop) {
+  if (loop->status == LOOP_NESTED && loop->marking == LOOP_MARKED)
+    return "marked";
   return loop->status == LOOP_FUSED ? "parallel" : status_name(loop->status);
 }
 
@@ -103,4 +103,15 @@ SourceLoops function_loops(const Unit *unit, const Function *function) {
 
 bool remark_is_obstacle(const Remark *remark) {
   return remark->kind == REMARK_ERROR || remark->kind == REMARK_WARNING || remark->kind == REMARK_SERIAL;
+}
+
+bool remark_is_missed(const Remark *remark) { return remark->is_missed && !remark_is_obstacle(remark); }
+
+const char *place_seen_from(Loc home, Loc loc) {
+  if (!loc.file || (loc.file == home.file && loc.line == home.line))
+    return "";
+  const char *callee = loc.inlined_at ? format(", in '%s'", loc.inlined_at->callee) : "";
+  if (loc.file != home.file)
+    return format(" (%s:%d%s)", loc.file->name, loc.line, callee);
+  return format(" (line %d%s)", loc.line, callee);
 }

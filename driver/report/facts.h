@@ -15,9 +15,12 @@ const char *remark_phrase(const Remark *remark);
 // The verdict and what matters most about it: "parallel, sum into 'total'".
 const char *loop_summary(const SourceLoop *loop);
 // The verdict on the loop by itself, before fusion and nesting.
-const char *loop_verdict_alone(const SourceLoop *loop);
+const char *loop_status_alone(const SourceLoop *loop);
 
 // The loop that this one runs inside once loops are fused; NULL at the top.
 const SourceLoop *loop_holder(const SourceLoop *loop);
 SourceLoops function_loops(const Unit *unit, const Function *function);
 bool remark_is_obstacle(const Remark *remark); // it says why a loop is serial, is an error, or has no kernel
+bool remark_is_missed(const Remark *remark);   // it says why an optimisation was not done
+
+const char *place_seen_from(Loc home, Loc loc); // " (line 7)", or "" on the same line
