@@ -30,7 +30,7 @@ install(FILES packaging/prange.bash DESTINATION share/bash-completion/completion
 install(DIRECTORY docs/ DESTINATION share/doc/prange)
 install(FILES LICENSE DESTINATION share/doc/prange RENAME copyright)
 
-get_directory_property(llvm DIRECTORY frontend DEFINITION LLVM_VERSION_MAJOR)
+string(REGEX REPLACE ".*llvm-([0-9]+).*" "\\1" llvm "${LLVM_DIR}")
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_CONTACT "The prange authors")
 set(CPACK_PACKAGE_VENDOR "The prange authors")
