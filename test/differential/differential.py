@@ -1,0 +1,85 @@
+#!/usr/bin/env python3
+"""Compare prange with the serial compiler on random programs. docs/testing.md describes it."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shlex
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from generator import generate
+from shrink import find_culprit, shrink
+from toolchain import HERE, Failure, InvalidProgram, Toolchain
+from trial import reproducer, try_kernels
+
+VERDICTS = ("parallel", "fused", "serial", "error")
+LOOPS_PER_KERNEL = 1.6  # a little under the mean
+KERNELS_PER_PROGRAM = 16
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    add = parser.add_argument
+    add("--loops", type=int, default=200, help="about how many loops to try")
+    add("--seed", type=int, default=0, help="of the first kernel; the others follow it")
+    add("--prange", type=os.path.abspath, default=HERE.parents[1] / "build/bin/prange", help="the compiler under test")
+    add("--backend", default="openmp", choices=["openmp", "cudasim", "cuda"], help="prange's back end")
+    add("--cc", default="gcc", help="the C compiler")
+    add("--flags", default="-O1", help="for the C compiler, as in --flags=-O3")
+    add("--options", default="", help="for prange, as in --options=--fp=strict")
+    add("--threads", default="2,7", help="each program runs once with each of these counts")
+    add("--jobs", type=int, default=os.cpu_count(), help="programs to try at once")
+    add("--min-parallel", type=float, default=0.5, help="fail unless this share of the loops runs in parallel")
+    add("--failures", type=Path, help="a folder for each failing kernel, cut down")
+    return parser.parse_args()
+
+
+def try_seeds(seeds: range, tools: Toolchain, failures: Path | None) -> Counter[str]:
+    """Tries these kernels as one program, and again without each that fails."""
+    kernels = [generate(seed) for seed in seeds]
+    counts: Counter[str] = Counter()
+    while kernels:
+        try:
+            return counts + try_kernels(kernels, tools)
+        except InvalidProgram as fault:
+            raise SystemExit(f"seeds {seeds[0]} to {seeds[-1]} fail without prange: {fault}") from None
+        except Failure as failure:
+            kernel, own_failure = find_culprit(kernels, failure, tools)
+        kernels.remove(kernel)
+        counts["failures"] += 1
+        print(f"seed {kernel.seed}: {own_failure}", flush=True)
+        if failures:
+            failures.mkdir(parents=True, exist_ok=True)
+            (failures / f"{kernel.seed}.c").write_text(reproducer(*shrink(kernel, own_failure, tools), tools))
+    return counts
+
+
+def main() -> int:
+    args = parse_arguments()
+    seeds = range(args.seed, args.seed + max(1, round(args.loops / LOOPS_PER_KERNEL)))
+    batches = [seeds[at : at + KERNELS_PER_PROGRAM] for at in range(0, len(seeds), KERNELS_PER_PROGRAM)]
+    prange = [str(args.prange), f"--backend={args.backend}", *shlex.split(args.options)]
+    with tempfile.TemporaryDirectory(prefix="prange-harness-") as objects, ProcessPoolExecutor(args.jobs) as pool:
+        tools = Toolchain(prange, args.cc, shlex.split(args.flags), args.threads.split(","), Path(objects))
+        tools.build_harness()
+        counts = sum(pool.map(partial(try_seeds, tools=tools, failures=args.failures), batches), Counter[str]())
+
+    total = sum(counts[verdict] for verdict in VERDICTS)
+    print(f"{total} loops:", ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS))
+    events = ("ran in parallel", "ran on the GPU", "failed a guard", "error confirmed")
+    print("; ".join(f"{event}: {counts[event]}" for event in events))
+    is_too_timid = counts["ran in parallel"] < args.min_parallel * max(total, 1)
+    if is_too_timid:
+        print(f"fewer than {args.min_parallel:.0%} of the loops ran in parallel")
+    print(f"{counts['failures']} failures")
+    return 1 if counts["failures"] or is_too_timid else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
