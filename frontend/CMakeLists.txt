@@ -1,0 +1,25 @@
+# LLVM's version file accepts only its own major and minor version, so take the newest installation and check it here.
+file(GLOB llvm_prefixes /usr/lib/llvm-19 /usr/lib/llvm-[2-9][0-9])
+list(REVERSE llvm_prefixes)
+foreach(prefix IN LISTS llvm_prefixes)
+  if(NOT LLVM_DIR AND EXISTS ${prefix}/include/clang/AST/AST.h)
+    set(LLVM_DIR ${prefix}/lib/cmake/llvm)
+  endif()
+endforeach()
+find_package(LLVM REQUIRED CONFIG)
+if(LLVM_VERSION_MAJOR LESS 19)
+  message(FATAL_ERROR "prange needs LLVM 19 or later, but found ${LLVM_VERSION}; set LLVM_DIR")
+endif()
+find_package(Clang REQUIRED CONFIG PATHS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(prange_frontend STATIC ${sources})
+target_include_directories(prange_frontend SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
+target_compile_definitions(prange_frontend PRIVATE
+                           PRANGE_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+target_link_libraries(prange_frontend PUBLIC prange_ir PRIVATE clang-cpp LLVM Threads::Threads)
+
+# Clang's headers take most of the time to compile: read them once, and leave their debug information out.
+set_target_properties(prange_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(prange_frontend PRIVATE -O1 -g0 -fno-rtti -fno-exceptions)
