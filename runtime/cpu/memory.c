@@ -4,9 +4,12 @@
 #include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum {
   CACHE_LINE = 64,
+  PAGE = 4096,
+  LARGE_BLOCK = 4 << 20,
   COPY_GAP = 2 * CACHE_LINE, // the prefetcher fetches lines in pairs
   COPIES_BUDGET = 256 << 20, // bytes, for all copies of one sweep
   BYTES_PER_UPDATE = 32,     // clearing and merging this much costs about as much as an atomic update
@@ -26,6 +29,12 @@ static char *block_items(Block *block) {
   return (char *)(block + 1) + (round_up(start, CACHE_LINE) - start);
 }
 
+void prange_prefer_huge_pages(void *memory, long bytes) {
+  long offset = (long)((uintptr_t)memory % PAGE);
+  if (bytes >= LARGE_BLOCK)
+    madvise((char *)memory - offset, (size_t)(bytes + offset), MADV_HUGEPAGE);
+}
+
 void *prange_reserve(prange_run *run, long count, long size, int zeroed) {
   long bytes = 0;
   if (count < 0 || size < 0 || __builtin_mul_overflow(count, size, &bytes) ||
@@ -33,6 +42,8 @@ void *prange_reserve(prange_run *run, long count, long size, int zeroed) {
     return NULL;
   int saved_errno = errno;
   Block *block = zeroed ? calloc(1, (size_t)bytes) : malloc((size_t)bytes);
+  if (block)
+    prange_prefer_huge_pages(block, bytes);
   errno = saved_errno;
   if (!block)
     return NULL;

@@ -26,10 +26,10 @@ bool prange_environment_flag(const char *name) {
   return text && *text && strcmp(text, "0") != 0;
 }
 
-static prange_settings settings;
-static bool is_read;
+const prange_settings *prange_known_settings;
 
-static void read_settings(void) {
+static void read_once(void) {
+  static prange_settings settings;
   double threads = prange_environment_number("PRANGE_NUM_THREADS", 1, 0);
   settings = (prange_settings){
       .threads = threads < MOST_THREADS ? (int)threads : MOST_THREADS,
@@ -37,12 +37,11 @@ static void read_settings(void) {
       .trace = prange_environment_flag("PRANGE_TRACE"),
       .profile = prange_environment_flag("PRANGE_PROFILE"),
   };
-  __atomic_store_n(&is_read, true, __ATOMIC_RELEASE);
+  __atomic_store_n(&prange_known_settings, &settings, __ATOMIC_RELEASE);
 }
 
-const prange_settings *prange_get_settings(void) {
+const prange_settings *prange_read_settings(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  if (!__atomic_load_n(&is_read, __ATOMIC_ACQUIRE))
-    pthread_once(&once, read_settings);
-  return &settings;
+  pthread_once(&once, read_once);
+  return prange_known_settings;
 }

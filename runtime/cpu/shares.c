@@ -21,7 +21,7 @@ static long shares_worth_having(const prange_run *run, long wanted) {
 static long wanted_count(const prange_run *run, int style) {
   if (style == PRANGE_REPRODUCIBLE)
     return shares_worth_having(run, MOST_REPRODUCIBLE_SHARES);
-  if (style == PRANGE_EVEN || run->threads == 1)
+  if (style == PRANGE_EVEN)
     return run->threads;
   return (long)prange_max(run->threads, shares_worth_having(run, (long)run->threads * UNEVEN_SHARES_PER_THREAD));
 }
@@ -41,6 +41,8 @@ static long cut_guided(long trips, int threads, long least_size, long *bounds) {
 prange_shares prange_cut(prange_run *run, long trips, int style, long chunk, long granule, long most) {
   if (trips <= 0)
     return (prange_shares){.size = 1};
+  if (run->threads == 1 && style != PRANGE_REPRODUCIBLE && chunk <= 0)
+    return (prange_shares){.trips = trips, .count = 1, .size = trips};
   granule = granule > 0 ? granule : 1;
   most = most > 0 ? most : LONG_MAX;
   chunk = chunk < trips ? chunk : trips;

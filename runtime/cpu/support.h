@@ -16,7 +16,13 @@ typedef struct prange_settings {
   bool trace, profile;
 } prange_settings;
 
-const prange_settings *prange_get_settings(void); // read once
+extern const prange_settings *prange_known_settings; // null until they have been read
+const prange_settings *prange_read_settings(void);
+static inline const prange_settings *prange_get_settings(void) {
+  const prange_settings *known = __atomic_load_n(&prange_known_settings, __ATOMIC_ACQUIRE);
+  return known ? known : prange_read_settings();
+}
+
 // `fallback` if the variable is not set; also, with a warning, if it is not a number of at least `least`.
 double prange_environment_number(const char *name, double least, double fallback);
 bool prange_environment_flag(const char *name); // set, and neither empty nor 0
@@ -53,6 +59,7 @@ void prange_for_each(int threads, long count, void (*task)(long index, void *con
 
 // Like prange_reserve, zeroed; `release` is called on each item when the run ends.
 void *prange_reserve_owners(prange_run *run, long count, long size, void (*release)(void *item));
+void prange_prefer_huge_pages(void *memory, long bytes); // which makes the first touch of a large block cheaper
 void prange_release_memory(prange_run *run);
 
 #pragma GCC visibility pop

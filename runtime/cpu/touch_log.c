@@ -7,6 +7,7 @@
 enum { FIRST_CAPACITY = 256 };
 static const long largest_span = 1L << 31;
 static const long address_limit = 1L << 57;
+static const long last_iteration = EVERY_ITERATION - 2;
 static const long largest_range = 1L << 42;
 
 static void release_log(void *item) {
@@ -38,6 +39,7 @@ static bool grow(Stream *stream) {
   Span *spans = realloc(stream->spans, (size_t)capacity * sizeof(Span));
   if (!spans)
     return false;
+  prange_prefer_huge_pages(spans, capacity * (long)sizeof(Span));
   stream->spans = spans;
   stream->capacity = capacity;
   return true;
@@ -56,31 +58,43 @@ static inline bool extend(Span *last, uint32_t owner, long low, long high) {
   return true;
 }
 
-static inline bool append(Stream *stream, uint32_t owner, long low, long high) {
-  if (stream->count && extend(&stream->spans[stream->count - 1], owner, low, high))
-    return true;
-  if (stream->count == stream->capacity && !grow(stream))
-    return false;
-  stream->spans[stream->count++] = (Span){low, (uint32_t)(high - low), owner};
-  return true;
+// There must be room.
+static inline void append(Stream *stream, uint32_t owner, long low, long high) {
+  if (!stream->count || !extend(&stream->spans[stream->count - 1], owner, low, high))
+    stream->spans[stream->count++] = (Span){low, (uint32_t)(high - low), owner};
 }
 
-static inline bool record(Log *log, int access, long iteration, long low, long high, bool is_write) {
+static uint32_t owner_of(long iteration) { return iteration < 0 ? EVERY_ITERATION : (uint32_t)iteration + 1; }
+
+static bool record(Log *log, int access, long iteration, long low, long high, bool is_write) {
   bool is_sane = low >= 0 && high <= address_limit && high - low <= largest_range;
-  if (!is_sane || iteration >= EVERY_ITERATION - 1 || (iteration < 0 && is_write))
+  if (!is_sane || iteration > last_iteration || (iteration < 0 && is_write))
     return false;
   if (access >= log->stream_count && !add_streams(log, access + 1))
     return false;
   Stream *stream = &log->streams[access];
   stream->is_write |= is_write;
-  uint32_t owner = iteration < 0 ? EVERY_ITERATION : (uint32_t)iteration + 1;
-  for (; high - low > largest_span; low += largest_span)
-    if (!append(stream, owner, low, low + largest_span))
+  for (; low < high; low += largest_span) {
+    if (stream->count == stream->capacity && !grow(stream))
       return false;
-  return append(stream, owner, low, high);
+    append(stream, owner_of(iteration), low, high - low < largest_span ? high : low + largest_span);
+  }
+  return true;
+}
+
+// Out of line, so that the usual path saves no registers.
+__attribute__((noinline)) static void touch_with_care(Log *log, int access, long iteration, long low, long high,
+                                                      bool is_write) {
+  if (low < high && !log->has_failed)
+    log->has_failed = !record(log, access, iteration, low, high, is_write);
 }
 
 void prange_touch(Log *log, int access, long iteration, long low, long high, int is_write) {
-  if (low < high && !log->has_failed && !record(log, access, iteration, low, high, is_write))
-    log->has_failed = true;
+  bool is_usual = 0 <= low && low < high && high <= address_limit && high - low <= largest_span && 0 <= iteration &&
+                  iteration <= last_iteration && access < log->stream_count;
+  Stream *stream = is_usual ? &log->streams[access] : NULL;
+  if (stream && stream->count < stream->capacity && stream->is_write == is_write)
+    append(stream, owner_of(iteration), low, high);
+  else
+    touch_with_care(log, access, iteration, low, high, is_write);
 }

@@ -56,7 +56,6 @@ void *witness_fill(void *to, int byte, unsigned long size) {
   return memset(to, byte, size);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 #define DEFINE_HOOKS(size)                                                                                             \
   void __tsan_read##size(void *address) { announce(address, size, false); }                                            \
   void __tsan_write##size(void *address) { announce(address, size, true); }
@@ -71,4 +70,3 @@ void __tsan_write_range(void *address, unsigned long size) { announce(address, s
 void __tsan_init(void) {}
 void __tsan_func_entry(void) {}
 void __tsan_func_exit(void) {}
-// NOLINTEND(bugprone-reserved-identifier)
