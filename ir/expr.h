@@ -89,6 +89,7 @@ struct Expr {
   const Type *type;
   Loc loc;
   Exprs operands;
+  bool is_exact;  // a floating product or call that must round as written: never fused or approximated
   bool may_alias; // an lvalue exempt from the type-based aliasing rules
   union {
     uint64_t bits;

@@ -83,6 +83,7 @@ typedef struct Scratch {
   const char *name;
   int64_t align;
   bool is_zeroed;
+  // With may_fail, the memory outlives its block: until the statement runs again or the iteration ends.
   bool may_fail;     // it stands for malloc, so a null pointer is the way to report no memory
   const Expr *bound; // host expression (long): no iteration asks for more bytes; NULL if unknown
 } Scratch;
@@ -118,7 +119,7 @@ typedef enum SweepKind {
 typedef struct Sweep {
   SweepKind kind;
   Var *index;        // long, from 0 to `trips`
-  const Expr *trips; // host expression (long)
+  const Expr *trips; // host expression (long); may be 0
   Stmt *body;        // a block: one iteration. Iterations may run in any order or at once.
   // After the sweep, each state is a host variable that holds all shares merged. A prefix sweep first runs `seed`,
   // host code that sets the states, and that share comes before all others.

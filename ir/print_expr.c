@@ -173,6 +173,8 @@ static Printed render(Printer *printer, const Expr *expr) {
   const char *own = dialect->expr ? dialect->expr(printer, expr) : NULL;
   if (own)
     return (Printed){own, POSTFIX};
+  if (expr->is_exact && expr->kind == EXPR_BINARY)
+    return (Printed){format("prange_exact(%s)", render_binary(printer, expr).text), POSTFIX};
   switch (expr->kind) {
   case EXPR_INT: return render_integer(printer, expr);
   case EXPR_FLOAT: return render_float(expr);
@@ -239,7 +241,7 @@ const char *print_initializer(Printer *printer, const Expr *value) {
 const char *print_assignment(Printer *printer, const Expr *target, const Expr *value) {
   const char *place = print_expr(printer, target);
   bool is_plain = !printer_dialect(printer)->expr && !(target->kind == EXPR_FIELD && target->field->is_bit_field);
-  bool is_compound = value->kind == EXPR_BINARY && value->op >= OP_ADD && value->op <= OP_XOR &&
+  bool is_compound = value->kind == EXPR_BINARY && !value->is_exact && value->op >= OP_ADD && value->op <= OP_XOR &&
                      value->type->kind != TYPE_COMPLEX && expr_equal(operand(value, 0), target);
   if (!is_compound)
     return format("%s = %s", place, print_expr(printer, is_plain ? without_conversion(value) : value));
