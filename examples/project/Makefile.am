@@ -1,0 +1,2 @@
+bin_PROGRAMS = main
+main_SOURCES = main.c stats.c stats.h

@@ -1,0 +1,3 @@
+#pragma once
+
+double mean(long n, const double *x);

@@ -1,0 +1,5 @@
+#ifndef SCALE
+#define SCALE 1
+#endif
+
+long sum(long n);
