@@ -48,11 +48,11 @@ prange_add_folder(ir m)
 prange_add_folder(analysis prange_ir ${ISL_LIBRARY})
 prange_add_folder(transforms prange_analysis)
 prange_add_folder(codegen prange_analysis)
-if(EXISTS ${PROJECT_SOURCE_DIR}/frontend/CMakeLists.txt)
-  add_subdirectory(frontend)
-else()
-  add_library(prange_frontend INTERFACE)
-endif()
+add_subdirectory(frontend)
+
+# The tests take FileCheck and clang from the LLVM that the frontend found.
+get_directory_property(llvm_tools DIRECTORY frontend DEFINITION LLVM_TOOLS_BINARY_DIR)
+file(CONFIGURE OUTPUT llvm-tools.txt CONTENT "${llvm_tools}")
 
 # The HTML report's style sheet, as the initializer of a C string.
 file(READ driver/report/page.css style_sheet HEX)

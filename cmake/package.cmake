@@ -30,7 +30,7 @@ install(FILES packaging/prange.bash DESTINATION share/bash-completion/completion
 install(DIRECTORY docs/ DESTINATION share/doc/prange)
 install(FILES LICENSE DESTINATION share/doc/prange RENAME copyright)
 
-string(REGEX REPLACE ".*llvm-([0-9]+).*" "\\1" llvm "${LLVM_DIR}")
+get_directory_property(llvm DIRECTORY frontend DEFINITION LLVM_VERSION_MAJOR)
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_CONTACT "The prange authors")
 set(CPACK_PACKAGE_VENDOR "The prange authors")

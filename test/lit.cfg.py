@@ -16,14 +16,7 @@ lit_config: Any = globals()["lit_config"]
 root = Path(__file__).resolve().parent.parent
 build = Path(lit_config.params.get("build", root / "build")).resolve()
 cc = lit_config.params.get("cc", "gcc")
-
-
-def llvm_tools() -> Path:
-    """The folder of FileCheck and `not`, in the LLVM that prange was built with."""
-    for line in (build / "CMakeCache.txt").read_text().splitlines():
-        if line.startswith("LLVM_DIR:"):
-            return Path(line.partition("=")[2]).resolve().parents[2] / "bin"
-    return Path(shutil.which("FileCheck") or "FileCheck").parent
+llvm_tools = Path((build / "llvm-tools.txt").read_text().strip())
 
 
 def has_gpu() -> bool:
@@ -38,7 +31,7 @@ config.excludes = ["Inputs", "cases"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = str(build / "test")
 
-config.environment["PATH"] = os.pathsep.join([str(build / "bin"), os.environ["PATH"], str(llvm_tools())])
+config.environment["PATH"] = os.pathsep.join([str(build / "bin"), os.environ["PATH"], str(llvm_tools)])
 config.environment["OMP_WAIT_POLICY"] = "passive"
 config.environment["PRANGE_CC"] = cc
 
@@ -47,14 +40,14 @@ config.substitutions += [
     ("%prange_lib", str(build / "lib")),
     ("%prange", str(build / "bin/prange")),
     ("%cc", cc),
-    ("%clang", str(llvm_tools() / "clang")),
+    ("%clang", str(llvm_tools / "clang")),
     ("%python", sys.executable),
     ("%build", str(build)),
     ("%root", str(root)),
 ]
 
 config.available_features.add(os.uname().machine)
-for program in ("autoreconf", "ccache", "chromium", "dpkg-deb", "meson", "mpirun", "pkg-config"):
+for program in ("autoreconf", "ccache", "meson", "mpirun"):
     if shutil.which(program):
         config.available_features.add(program)
 if (build / "lib/libprange_cuda.a").exists():
