@@ -34,7 +34,8 @@ static const Family families[] = {
     {"-O* -ffp-contract=* -Wa,* -Xassembler: -Xclang: -mllvm: --param: -target: --sysroot: -isysroot: -imultilib: -B: "
      "-specs: -wrapper:",
      ROLE_CODE, STAGE_LINK},
-    {"-l: -L: -T: -u: -z: -e: -rpath: -Wl,* -Xlinker: -shared* -static* -pie -no-pie -rdynamic -r -s -nostdlib* "
+    {"-l: -L: -T: -u: -z: -e: -rpath: -Wl,* -Xlinker: -shared* -static -static-* -static-pie -pie -no-pie -rdynamic -r "
+     "-s -nostdlib* "
      "-nostartfiles -nodefaultlibs -nolibc -fuse-ld=* --ld-path=* -rtlib=* --rtlib=* -stdlib=*",
      ROLE_LINK, STAGE_LINK},
 };

@@ -24,6 +24,13 @@ static const char *value_or(const Command *command, const char *option, const ch
   return argument ? argument->value : otherwise;
 }
 
+static bool has_any(const Command *command, Strings options) {
+  FOR_EACH(option, options)
+    if (command_last(command, option))
+      return true;
+  return false;
+}
+
 // ---- Reading the user's file
 
 static bool is_standard_input(const Job *job) { return string_equal(job->input->value, "-"); }
@@ -49,9 +56,7 @@ static const char *dependency_target(const Job *job) {
   return output ? output : format("%s.o", path_without_suffix(path_name(job->input->value)));
 }
 
-static bool asks_for_dependencies(const Command *command) {
-  return command_last(command, "-MD") || command_last(command, "-MMD");
-}
+static bool asks_for_dependencies(const Command *command) { return has_any(command, WORDS("-MD", "-MMD")); }
 
 const char *toolchain_dependency_file(const Job *job) {
   const Command *command = job->command;
@@ -219,17 +224,15 @@ static Backend backend_to_link(const Options *options, const Command *command) {
 static Strings openmp_library(const Command *command) {
   if (command_last(command, "-fopenmp"))
     return (Strings){0};
-  Strings names = is_clang(command) ? WORDS("libomp.so", "libomp.so.5") : WORDS("libgomp.so");
-  FOR_EACH(name, names) {
-    const char *path = ask_compiler(command, format("-print-file-name=%s", name));
-    if (*path == '/')
-      return WORDS(string_equal(name, "libgomp.so") ? "-lgomp" : path);
-  }
-  return (Strings){0};
+  bool is_gnu = !is_clang(command), is_static = has_any(command, WORDS("-static", "-static-pie"));
+  const char *name = format("lib%s.%s", is_gnu ? "gomp" : "omp", is_static ? "a" : "so");
+  const char *path = ask_compiler(command, format("-print-file-name=%s", name));
+  return *path == '/' ? WORDS(is_gnu ? "-lgomp" : path) : (Strings){0};
 }
 
 Strings toolchain_link_additions(const Options *options, const Command *command) {
-  if (command_last(command, "-r") || command_last(command, "-nostdlib") || command_last(command, "-nodefaultlibs"))
+  bool has_inputs = command_words(command, ROLE_INPUT).count || has_any(command, WORDS("-l", "-Wl,", "-Xlinker"));
+  if (!has_inputs || has_any(command, WORDS("-r", "-nostdlib", "-nodefaultlibs", "-m32", "-mx32")))
     return (Strings){0};
   Backend backend = backend_to_link(options, command);
   Strings libraries = {0}, archives = installation_archives(backend);
