@@ -20,6 +20,7 @@ public:
   // Makes the user's files see their compiler's macros. System headers keep Clang's, which they must agree with.
   void imitate_macros(clang::Preprocessor &preprocessor) const;
 
+  bool is_gcc() const { return !macro_value("__GNUC__").empty() && macro_value("__clang__").empty(); }
   // Whether `yes` is among the user's flags, and `no` does not follow it.
   bool has_flag(llvm::StringRef yes, llvm::StringRef no) const;
 
@@ -27,7 +28,6 @@ private:
   void read_answer(llvm::StringRef answer);
   llvm::StringRef macro_value(llvm::StringRef name) const;
   std::string standard_flag() const;
-  bool is_gcc() const { return !macro_value("__GNUC__").empty() && macro_value("__clang__").empty(); }
 
   std::vector<std::string> flags_;  // the user's
   std::vector<std::string> macros_; // each as it follows `#define `

@@ -9,6 +9,7 @@
 
 extern "C" {
 #include "frontend/frontend.h"
+#include "ir/fold.h"
 #include "ir/library.h"
 #include "ir/source_map.h"
 #include "ir/walk.h"

@@ -3,6 +3,7 @@
 
 #include "clang/AST/Attr.h"
 #include "clang/Basic/Builtins.h"
+#include "clang/Basic/TargetInfo.h"
 
 namespace prange {
 namespace {
@@ -78,6 +79,19 @@ const Expr *Lowering::callee(const clang::CallExpr *node, const clang::FunctionD
   return expr_at(expr_function(function), loc(node->getCallee()));
 }
 
+// C leaves their order open, but `f(next(&seed), next(&seed))` should keep the result that it has without prange.
+Exprs Lowering::arguments(const clang::CallExpr *node, Types parameters) {
+  int count = static_cast<int>(node->getNumArgs());
+  bool is_backwards = file_.is_for_gcc() && context_.getTargetInfo().getTriple().isX86();
+  Exprs passed = {NEW_ARRAY(const Expr *, count), count, count};
+  for (int turn = 0; turn < count; turn++) {
+    int at = is_backwards ? count - 1 - turn : turn;
+    const Expr *argument = value(node->getArg(at));
+    passed.items[at] = at < parameters.count ? expr_cast(parameters.items[at], argument) : argument;
+  }
+  return passed;
+}
+
 const Expr *Lowering::call(const clang::CallExpr *node, bool is_used) {
   const clang::FunctionDecl *direct =
       node->getDirectCallee() ? without_tgmath_wrapper(node->getDirectCallee()) : nullptr;
@@ -101,12 +115,7 @@ const Expr *Lowering::call(const clang::CallExpr *node, bool is_used) {
       !(signature->is_variadic && count > signature->parameters.count))
     return opaque_value(node, "a call with the wrong number of arguments");
 
-  Exprs arguments = {};
-  for (const clang::Expr *argument : node->arguments()) {
-    const Expr *passed = value(argument);
-    bool is_declared = !is_untyped && arguments.count < signature->parameters.count;
-    PUSH(arguments, is_declared ? expr_cast(signature->parameters.items[arguments.count], passed) : passed);
-  }
+  Exprs arguments = this->arguments(node, is_untyped ? Types{} : signature->parameters);
   if (is_untyped)
     target = with_type_of_call(target, type(node->getType()), arguments);
   if (function && library_is_expression(function))

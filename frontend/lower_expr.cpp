@@ -45,6 +45,19 @@ const Expr *Lowering::value(const clang::Expr *node) {
   return isa<clang::ImplicitCastExpr>(node) && result->loc.file ? result : expr_at(result, loc(node));
 }
 
+// Only whether it is zero matters, so the `(long)!!` that `likely` macros leave can go.
+const Expr *Lowering::condition(const clang::Expr *node) {
+  auto is_not = [](const Expr *expr) { return expr->kind == EXPR_UNARY && expr->op == OP_NOT; };
+  for (const Expr *test = value(node);;) {
+    if (test->kind == EXPR_CAST && type_holds(test->type, operand(test, 0)->type))
+      test = operand(test, 0);
+    else if (is_not(test) && is_not(operand(test, 0)))
+      test = operand(operand(test, 0), 0);
+    else
+      return test;
+  }
+}
+
 void Lowering::discard(const clang::Expr *node) { evaluate(node->IgnoreParens(), false); }
 
 const Expr *Lowering::opaque_value(const clang::Expr *node, const char *what) {
@@ -189,11 +202,11 @@ const Expr *Lowering::arithmetic(clang::BinaryOperatorKind kind, const Expr *lef
 
 const Expr *Lowering::logical(const clang::BinaryOperator *node, bool is_used) {
   bool is_and = node->getOpcode() == clang::BO_LAnd;
-  const Expr *left = value(node->getLHS()), *right = nullptr;
+  const Expr *left = condition(node->getLHS()), *right = nullptr;
   if (left->kind == EXPR_INT && (left->bits != 0) != is_and && is_removable(node->getRHS()))
     return truth_value(left);
   Stmt *effects =
-      collect([&] { right = is_used ? value(node->getRHS()) : evaluate(node->getRHS()->IgnoreParens(), false); });
+      collect([&] { right = is_used ? condition(node->getRHS()) : evaluate(node->getRHS()->IgnoreParens(), false); });
   if (block_is_empty(effects))
     return is_used ? expr_binary(is_and ? OP_AND_THEN : OP_OR_ELSE, left, right) : nullptr;
   if (is_used) {
@@ -211,7 +224,7 @@ const Expr *Lowering::conditional(const clang::AbstractConditionalOperator *node
       common = temporary("common", common->type, common, loc(node));
     shared_values_[shortened->getOpaqueValue()] = common;
   }
-  const Expr *test = value(node->getCond());
+  const Expr *test = condition(node->getCond());
   auto arm = [&](const clang::Expr *taken) { return is_used ? value(taken) : evaluate(taken->IgnoreParens(), false); };
   if (test->kind == EXPR_INT && is_removable(test->bits ? node->getFalseExpr() : node->getTrueExpr()))
     return arm(test->bits ? node->getTrueExpr() : node->getFalseExpr());

@@ -187,7 +187,11 @@ const Expr *Lowering::assignment(const clang::BinaryOperator *node, bool is_used
   const auto *compound = dyn_cast<clang::CompoundAssignOperator>(node);
   if (compound && type(compound->getComputationResultType())->kind == TYPE_OPAQUE)
     return opaque_value(node, "arithmetic in a type that prange does not model");
-  const Expr *target = place(node->getLHS()), *stored = value(node->getRHS());
+  // Where both sides have effects, keep the order that the user's compiler happens to give them.
+  bool is_target_first = file_.is_for_gcc() && !compound && isa<clang::CallExpr>(node->getRHS()->IgnoreParens());
+  const Expr *target = is_target_first ? place(node->getLHS()) : nullptr;
+  const Expr *stored = value(node->getRHS());
+  target = target ? target : place(node->getLHS());
   if (compound)
     stored = expr_at(arithmetic(clang::BinaryOperator::getOpForCompoundAssignment(node->getOpcode()),
                                 expr_cast(type(compound->getComputationLHSType()), target), stored, node->getType()),

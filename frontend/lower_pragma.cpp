@@ -70,7 +70,7 @@ const char *Lowering::loop_obstacle(const SourceLoop *loop, Gap gap) const {
   return loop->anchor ? nullptr : places_.obstacle(gap);
 }
 
-SourceLoop *Lowering::report_loop(const clang::ForStmt *node, Stmt *stmt) {
+SourceLoop *Lowering::report_loop(const clang::ForStmt *node, Stmt *stmt, bool is_in_block) {
   Pragma *pragma = claim(node, PragmaKind::Loop);
   SourceLoop *loop = nullptr;
   if (pragma || marking_ != LOOP_UNMARKED) {
@@ -85,7 +85,7 @@ SourceLoop *Lowering::report_loop(const clang::ForStmt *node, Stmt *stmt) {
     loop->last_line = places_.last_line(node->getSourceRange());
     loop->marking = pragma ? LOOP_MARKED : *marking_;
     Gap gap = places_.gap_before(node->getForLoc());
-    Anchor *anchor = places_.anchor(gap);
+    Anchor *anchor = places_.anchor(gap, is_in_block);
     loop->anchor = anchor;
     open_loops_.emplace_back(loop, anchor);
     loop->clauses.prelude = collect([&] {
@@ -222,8 +222,10 @@ void Lowering::add_reductions(Pragma &pragma, const Clause &clause, Clauses &cla
 
 // ---- `data` and `update`
 
-void Lowering::transfer(Pragma &pragma, const clang::Stmt *body) {
+void Lowering::transfer(Pragma &pragma, const clang::Stmt *body, bool is_in_block) {
   pragma.is_claimed = true;
+  if (!body && !is_in_block)
+    pragma.fail(places_.loc(pragma.range), "'#pragma prange update' must stand inside braces");
   Stmt *stmt = stmt_block();
   if (marking_ && pragma.errors.empty()) {
     Transfer *made = NEW(Transfer);
@@ -234,12 +236,10 @@ void Lowering::transfer(Pragma &pragma, const clang::Stmt *body) {
                    : clause.kind == ClauseKind::Out ? made->out
                                                     : made->inout);
     Gap gap = body ? places_.gap_before(body->getBeginLoc()) : pragma.gap;
-    Anchor *anchor = places_.anchor(gap);
-    if (anchor)
-      anchor->is_in_block = made->is_update;
-    else
+    made->anchor = places_.anchor(gap, is_in_block);
+    if (!made->anchor)
       pragma.fail(places_.loc(pragma.range), ::format("this pragma cannot be rewritten: %s", places_.obstacle(gap)));
-    made->anchor = anchor;
+
     stmt = stmt_new(STMT_TRANSFER, {});
     stmt->transfer = made;
   }

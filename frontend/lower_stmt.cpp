@@ -19,10 +19,8 @@ void Lowering::lower(Program &program, const clang::FunctionDecl *definition, Fu
   Lowering lowering(program, definition, function, marking);
   const clang::Stmt *body = definition->getBody();
   if (marking) {
-    Anchor *entry = lowering.places_.anchor(lowering.places_.gap_after(body->getBeginLoc()));
-    if (entry)
-      entry->is_in_block = entry->is_declaration = true;
-    function->entry = entry;
+    Gap after_brace = lowering.places_.gap_after(body->getBeginLoc());
+    function->entry = lowering.places_.anchor(after_brace, /*is_in_block=*/true, /*is_declaration=*/true);
     clang::PrintingPolicy policy = lowering.context_.getPrintingPolicy();
     policy.Bool = policy.Restrict = false;
     function->result_spelling =
@@ -92,37 +90,36 @@ void Lowering::statement(const clang::Stmt *node, bool is_in_block) {
     add_label(node);
     return statement(children_of(node).back(), is_in_block);
   }
-  if (const auto *attributed = dyn_cast<clang::AttributedStmt>(node);
-      attributed && !isa<clang::NullStmt>(children_of(node).back()))
+  if (const auto *attributed = dyn_cast<clang::AttributedStmt>(node))
     return statement(attributed->getSubStmt(), is_in_block);
   node = take_fed_pragmas(node);
 
   Pragma *update = isa<clang::IfStmt>(node) ? file_.pragmas().fed_at(node->getBeginLoc()) : nullptr;
-  Anchor *anchor = nullptr;
-  if (anchors_statements_ &&
-      (anchor = places_.anchor(update ? update->gap : places_.gap_before(node->getBeginLoc())))) {
-    anchor->is_in_block = is_in_block;
-    anchor->is_declaration = isa<clang::DeclStmt>(node);
-  }
+  Pragma *data = isa<clang::CompoundStmt>(node) ? claim(node, PragmaKind::Data) : nullptr;
+  Gap before = update ? update->gap : places_.gap_before(node->getBeginLoc());
+  const Anchor *anchor =
+      anchors_statements_ ? places_.anchor(before, is_in_block, isa<clang::DeclStmt>(node)) : nullptr;
   int first = out_->statements.count;
-  if (update && !is_in_block)
-    update->fail(places_.loc(update->range), "'#pragma prange update' must stand inside braces");
-  if (Pragma *pragma = update ? update : isa<clang::CompoundStmt>(node) ? claim(node, PragmaKind::Data) : nullptr)
-    transfer(*pragma, update ? nullptr : node);
+  if (update)
+    transfer(*update, nullptr, is_in_block);
+  else if (data)
+    transfer(*data, node, is_in_block);
   else
-    bare_statement(node);
+    bare_statement(node, is_in_block);
   if (first < out_->statements.count)
     out_->statements.items[first]->anchor = anchor;
 }
 
-void Lowering::bare_statement(const clang::Stmt *node) {
+void Lowering::bare_statement(const clang::Stmt *node, bool is_in_block) {
+  SaveAndRestore marking(marking_);
+  if (marking_ && isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(node) && claim(node, PragmaKind::Off))
+    marking_ = LOOP_OFF;
   if (const auto *expr = dyn_cast<clang::Expr>(node))
     return discard(expr);
   if (const auto *directive = dyn_cast<clang::OMPExecutableDirective>(node))
     return openmp_construct(directive);
   switch (node->getStmtClass()) {
-  case clang::Stmt::NullStmtClass:
-  case clang::Stmt::AttributedStmtClass: return;
+  case clang::Stmt::NullStmtClass: return;
   case clang::Stmt::CompoundStmtClass: return fill(emit(stmt_block(), loc(node)), node);
   case clang::Stmt::DeclStmtClass:
     for (const clang::Decl *decl : cast<clang::DeclStmt>(node)->decls())
@@ -130,14 +127,8 @@ void Lowering::bare_statement(const clang::Stmt *node) {
     return;
   case clang::Stmt::IfStmtClass: return if_statement(cast<clang::IfStmt>(node));
   case clang::Stmt::SwitchStmtClass: return switch_statement(cast<clang::SwitchStmt>(node));
-  case clang::Stmt::ForStmtClass: {
-    const auto *loop_node = cast<clang::ForStmt>(node);
-    return loop(node, loop_node->getInit(), loop_node->getCond(), loop_node->getInc(), loop_node->getBody());
-  }
-  case clang::Stmt::WhileStmtClass: {
-    const auto *loop_node = cast<clang::WhileStmt>(node);
-    return loop(node, nullptr, loop_node->getCond(), nullptr, loop_node->getBody());
-  }
+  case clang::Stmt::ForStmtClass: return for_loop(cast<clang::ForStmt>(node), is_in_block);
+  case clang::Stmt::WhileStmtClass: return while_loop(cast<clang::WhileStmt>(node));
   case clang::Stmt::DoStmtClass: return do_loop(cast<clang::DoStmt>(node));
   case clang::Stmt::BreakStmtClass:
   case clang::Stmt::ContinueStmtClass:
@@ -176,7 +167,7 @@ bool Lowering::is_removable(const clang::Stmt *node) const {
 }
 
 void Lowering::if_statement(const clang::IfStmt *node) {
-  const Expr *test = value(node->getCond());
+  const Expr *test = condition(node->getCond());
   if (test->kind == EXPR_INT && is_removable(test->bits ? node->getElse() : node->getThen())) {
     if (const clang::Stmt *taken = test->bits ? node->getThen() : node->getElse())
       fill(emit(stmt_block(), loc(node)), taken);
@@ -232,40 +223,41 @@ void Lowering::loop_body(Stmt *block, const clang::Stmt *body, Stmt *loop) {
   fill(block, body);
 }
 
-void Lowering::loop(const clang::Stmt *node, const clang::Stmt *init, const clang::Expr *test, const clang::Expr *step,
-                    const clang::Stmt *body) {
-  SaveAndRestore marking(marking_);
-  if (marking_ && claim(node, PragmaKind::Off))
-    marking_ = LOOP_OFF;
-  Stmt *stmt = emit(stmt_new(STMT_LOOP, {}), places_.loc(node->getBeginLoc()));
-  if (const auto *for_node = dyn_cast<clang::ForStmt>(node); for_node && marking_)
-    stmt->source = report_loop(for_node, stmt);
-
+void Lowering::loop_header(Stmt *loop, const clang::Stmt *init, const clang::Expr *test, const clang::Expr *step) {
   auto lower_into = [&](Stmt *block, llvm::function_ref<void()> lower) {
     SaveAndRestore out(out_, block), scope(scope_, block);
     SaveAndRestore<Stmt *> on_break(break_leaves_, nullptr), on_continue(continue_leaves_, nullptr);
     lower();
   };
   if (init)
-    lower_into(stmt->init, [&] { bare_statement(init); });
+    lower_into(loop->init, [&] { bare_statement(init, false); });
   if (test)
-    lower_into(stmt->test, [&] { stmt->value = value(test); });
-  if (stmt->value && stmt->value->kind == EXPR_INT && stmt->value->bits)
-    stmt->value = nullptr;
+    lower_into(loop->test, [&] { loop->value = condition(test); });
+  if (loop->value && loop->value->kind == EXPR_INT && loop->value->bits)
+    loop->value = nullptr;
   if (step)
-    lower_into(stmt->step, [&] { discard(step); });
-  loop_body(stmt->body, body, stmt);
-  if (stmt->source)
+    lower_into(loop->step, [&] { discard(step); });
+}
+
+void Lowering::for_loop(const clang::ForStmt *node, bool is_in_block) {
+  Stmt *loop = emit(stmt_new(STMT_LOOP, {}), places_.loc(node->getForLoc()));
+  loop->source = marking_ ? report_loop(node, loop, is_in_block) : nullptr;
+  loop_header(loop, node->getInit(), node->getCond(), node->getInc());
+  loop_body(loop->body, node->getBody(), loop);
+  if (loop->source)
     open_loops_.pop_back();
 }
 
+void Lowering::while_loop(const clang::WhileStmt *node) {
+  Stmt *loop = emit(stmt_new(STMT_LOOP, {}), places_.loc(node->getWhileLoc()));
+  loop_header(loop, nullptr, node->getCond(), nullptr);
+  loop_body(loop->body, node->getBody(), loop);
+}
+
 void Lowering::do_loop(const clang::DoStmt *node) {
-  SaveAndRestore marking(marking_);
-  if (marking_ && claim(node, PragmaKind::Off))
-    marking_ = LOOP_OFF;
   Stmt *stmt = stmt_new(STMT_LOOP, {});
   const Expr *test = nullptr;
-  stmt->step = collect([&] { test = value(node->getCond()); });
+  stmt->step = collect([&] { test = condition(node->getCond()); });
   if (expr_is_int(test, 0) && block_is_empty(stmt->step)) {
     Stmt *block = emit(stmt_block(), loc(node));
     return loop_body(block, node->getBody(), block);

@@ -30,13 +30,14 @@ private:
   void fill(Stmt *block, const clang::Stmt *body);
   void fill(Stmt *block, const clang::Stmt *body, Labels &labels);
   void statement(const clang::Stmt *node, bool is_in_block);
-  void bare_statement(const clang::Stmt *node);
+  void bare_statement(const clang::Stmt *node, bool is_in_block);
   void add_label(const clang::Stmt *node);
   void if_statement(const clang::IfStmt *node);
   void switch_statement(const clang::SwitchStmt *node);
   void return_statement(const clang::ReturnStmt *node);
-  void loop(const clang::Stmt *node, const clang::Stmt *init, const clang::Expr *test, const clang::Expr *step,
-            const clang::Stmt *body);
+  void for_loop(const clang::ForStmt *node, bool is_in_block);
+  void while_loop(const clang::WhileStmt *node);
+  void loop_header(Stmt *loop, const clang::Stmt *init, const clang::Expr *test, const clang::Expr *step);
   void do_loop(const clang::DoStmt *node);
   void loop_body(Stmt *block, const clang::Stmt *body, Stmt *loop);
   void openmp_construct(const clang::OMPExecutableDirective *node);
@@ -46,14 +47,14 @@ private:
   // lower_pragma.cpp
   const clang::Stmt *take_fed_pragmas(const clang::Stmt *node);
   Pragma *claim(const clang::Stmt *node, PragmaKind kind) const;
-  SourceLoop *report_loop(const clang::ForStmt *node, Stmt *stmt);
+  SourceLoop *report_loop(const clang::ForStmt *node, Stmt *stmt, bool is_in_block);
   const char *loop_obstacle(const SourceLoop *loop, Gap gap) const;
   void lower_clauses(Pragma &pragma, Clauses &clauses);
   const Expr *number(Pragma &pragma, int position, bool is_positive);
   void add_sections(Pragma &pragma, const Clause &clause, Sections &sections);
   const Section *section(Pragma &pragma, const Argument &argument, ClauseKind kind);
   void add_reductions(Pragma &pragma, const Clause &clause, Clauses &clauses);
-  void transfer(Pragma &pragma, const clang::Stmt *body);
+  void transfer(Pragma &pragma, const clang::Stmt *body, bool is_in_block);
   void note_in_scope(const clang::Decl *decl, const void *entity) const;
 
   // lower_decl.cpp
@@ -69,6 +70,7 @@ private:
   // lower_expr.cpp
   const Expr *value(const clang::Expr *node); // null if its type is void
   const Expr *evaluate(const clang::Expr *node, bool is_used);
+  const Expr *condition(const clang::Expr *node);
   void discard(const clang::Expr *node);
   const Expr *opaque_value(const clang::Expr *node, const char *what);
   const Expr *conversion(const clang::CastExpr *node, bool is_used);
@@ -97,6 +99,7 @@ private:
   const Expr *call(const clang::CallExpr *node, bool is_used);
   std::optional<const Expr *> builtin(const clang::CallExpr *node, unsigned id);
   const Expr *callee(const clang::CallExpr *node, const clang::FunctionDecl *direct);
+  Exprs arguments(const clang::CallExpr *node, Types parameters);
 
   Program &program_;
   ParsedFile &file_;

@@ -1,6 +1,7 @@
 // frontend/parsed_file.cpp: see parsed_file.hpp.
 #include "frontend/parsed_file.hpp"
 
+#include "clang/Basic/DiagnosticSema.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Frontend/Utils.h"
@@ -21,7 +22,8 @@ public:
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &diagnostic) override {
     if (level != clang::DiagnosticsEngine::Note)
       is_muted_ = level < clang::DiagnosticsEngine::Error ||
-                  (level == clang::DiagnosticsEngine::Error && give_to_pragma(diagnostic));
+                  (level == clang::DiagnosticsEngine::Error &&
+                   (is_about_gcc_attribute(diagnostic) || give_to_pragma(diagnostic)));
     if (!is_muted_)
       TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
   }
@@ -29,6 +31,14 @@ public:
   const ParsedFile *file = nullptr;
 
 private:
+  // Such as `malloc(free)`, which Clang knows only without arguments, and then drops.
+  bool is_about_gcc_attribute(const clang::Diagnostic &diagnostic) const {
+    return file && file->is_for_gcc() &&
+           llvm::is_contained<unsigned>(
+               {clang::diag::err_attribute_wrong_number_arguments, clang::diag::err_attribute_too_many_arguments},
+               diagnostic.getID());
+  }
+
   bool give_to_pragma(const clang::Diagnostic &diagnostic) const {
     Pragma *pragma = file ? file->pragmas().holding(diagnostic.getLocation()) : nullptr;
     if (!pragma)
@@ -42,24 +52,9 @@ private:
   bool is_muted_ = false;
 };
 
-// Returns why `path` cannot be C source, or null.
-const char *unreadable(const char *path) {
-  auto buffer = llvm::MemoryBuffer::getFile(path);
-  if (!buffer)
-    return keep(buffer.getError().message());
-  llvm::StringRef start = (*buffer)->getBuffer().take_front(256);
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
-    return "it is in UTF-16 or UTF-32; save it as UTF-8";
-  return start.contains('\0') ? "it is binary or in UTF-16, and not C source" : nullptr;
-}
-
 } // namespace
 
 std::unique_ptr<ParsedFile> ParsedFile::parse(const char *path, const Dialect &dialect, bool use_colour) {
-  if (const char *why = unreadable(path)) {
-    llvm::errs() << "prange: error: cannot read '" << path << "': " << why << "\n";
-    return nullptr;
-  }
   std::unique_ptr<ParsedFile> file(new ParsedFile);
   return file->run(path, dialect, use_colour) ? std::move(file) : nullptr;
 }
@@ -76,6 +71,7 @@ bool ParsedFile::run(const char *path, const Dialect &dialect, bool use_colour) 
   std::unique_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(command);
   if (!invocation)
     return false;
+  is_for_gcc_ = dialect.is_gcc();
   compiler_.getInvocation() = *invocation;
   compiler_.getFrontendOpts().DisableFree = false;
   dialect.remap_headers(compiler_.getPreprocessorOpts());

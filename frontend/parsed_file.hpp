@@ -22,6 +22,7 @@ public:
   Places &places() const { return *places_; }
   Pragmas &pragmas() const { return *pragmas_; }
   const Survey &survey() const { return *survey_; }
+  bool is_for_gcc() const { return is_for_gcc_; }
 
 private:
   ParsedFile() = default;
@@ -33,6 +34,7 @@ private:
   Places *places_ = nullptr; // these two belong to the preprocessor
   Pragmas *pragmas_ = nullptr;
   std::optional<Survey> survey_;
+  bool is_for_gcc_ = false;
 };
 
 } // namespace prange

@@ -162,8 +162,11 @@ const char *Places::token_obstacle(const clang::Token &token) const {
 void Places::see_token(const clang::Token &token) {
   if (token.isOneOf(clang::tok::annot_pragma_openmp, clang::tok::annot_pragma_openmp_end))
     is_in_openmp_directive_ = token.is(clang::tok::annot_pragma_openmp);
-  if (token.isAnnotation() || is_in_openmp_directive_)
+  if (token.isAnnotation() || is_in_openmp_directive_) {
+    if (token.getLocation().isMacroID())
+      use_around(token.getLocation()).token_positions[token.getLocation()] = current_gap(token.getLocation()).tokens;
     return;
+  }
   if (hints_)
     hinted_tokens_[token.getLocation()] = std::exchange(hints_, std::nullopt)->first;
   if (token.getLocation().isFileID())
@@ -176,8 +179,14 @@ void Places::see_token(const clang::Token &token) {
 }
 
 Passage *Places::expand(SourceLocation begin, MacroUse &use) {
+  static const llvm::Regex directive("\n[[:blank:]]*#");
   if (use.passage || use.obstacle)
     return use.passage;
+  const char *start = sources_.getCharacterData(begin);
+  if (directive.match(StringRef(start, static_cast<size_t>(sources_.getCharacterData(use.last) - start)))) {
+    use.obstacle = "a directive";
+    return nullptr;
+  }
   Span *span = add_span(begin, end_of_token(use.last));
   if (!span)
     return nullptr;
@@ -257,8 +266,10 @@ Gap Places::gap_after(SourceLocation token) const {
   return tokens == use.tokens.size() ? Gap{end_of_token(use.last)} : Gap{begin, tokens};
 }
 
-Anchor *Places::anchor(Gap gap) {
+Anchor *Places::anchor(Gap gap, bool is_in_block, bool is_declaration) {
   Anchor anchor = {};
+  anchor.is_in_block = is_in_block;
+  anchor.is_declaration = is_declaration;
   if (gap.tokens == 0) {
     anchor.passage = passage_of(gap.loc);
     anchor.offset = static_cast<int>(sources_.getFileOffset(gap.loc));

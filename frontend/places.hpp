@@ -32,8 +32,8 @@ public:
   int last_line(clang::SourceRange tokens) const;
   Gap gap_before(clang::SourceLocation token) const; // and before any loop hints
   Gap gap_after(clang::SourceLocation token) const;
-  Anchor *anchor(Gap gap);             // null if the text there cannot be changed
-  const char *obstacle(Gap gap) const; // why not
+  Anchor *anchor(Gap gap, bool is_in_block, bool is_declaration = false); // null if the text there cannot be changed
+  const char *obstacle(Gap gap) const;                                    // why not
   SourceMap *finish();
 
   void LexedFileChanged(clang::FileID id, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind,

@@ -44,8 +44,7 @@ bool is_written_at_file_scope(const clang::Decl *decl) {
 }
 
 bool has_callable_body(const clang::FunctionDecl *definition, const ParsedFile &file) {
-  return !definition->isWeak() && !definition->isVariadic() && !definition->hasAttr<clang::TargetAttr>() &&
-         file.survey().of(definition).depth <= nesting_limit;
+  return !definition->isWeak() && !definition->isVariadic() && file.survey().of(definition).depth <= nesting_limit;
 }
 
 } // namespace
