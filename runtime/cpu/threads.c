@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 // libgomp and libomp both export these. Calling them directly lets one build of this library serve either.
 int omp_get_max_threads(void);
@@ -95,6 +96,14 @@ int prange_thread_in_team(void) { return is_forked ? 0 : omp_get_thread_num(); }
 int prange_thread_id(void) { return prange_thread_in_team(); }
 
 int prange_thread_count(void) { return is_forked ? 1 : (int)prange_max(most_threads(0), omp_get_num_threads()); }
+
+void prange_last_words(void) {
+  static bool is_taken;
+  static __thread bool is_speaker;
+  is_speaker = is_speaker || !__atomic_exchange_n(&is_taken, true, __ATOMIC_RELAXED);
+  while (!is_speaker)
+    pause();
+}
 
 typedef struct Tasks {
   void (*task)(long index, void *context);

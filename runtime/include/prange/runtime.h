@@ -42,6 +42,8 @@ int prange_give_up(prange_run *run, const char *why);
 int prange_give_up_early(prange_site *site, const char *why); // the same, before prange_begin
 void prange_commit(prange_run *run);                          // all guards have passed
 void prange_end(prange_run *run);
+// Precedes a path that ends the program. It returns only in the first thread that calls it, so there is one message.
+void prange_last_words(void);
 
 // Zeroed or not, aligned to a cache line, and released with the run. NULL if there is no memory.
 void *prange_reserve(prange_run *run, long count, long size, int zeroed);
@@ -114,6 +116,27 @@ static inline void *prange_scratch_get(prange_scratch *scratch, unsigned long si
 }
 // Ends the program, where the serial one would have overflowed its stack.
 __attribute__((noreturn)) void prange_out_of_stack(const prange_site *site, const char *array);
+
+// ---- Rounding
+
+#if defined __x86_64__
+#define PRANGE_FLOAT_REGISTER "+x"
+#elif defined __aarch64__
+#define PRANGE_FLOAT_REGISTER "+w"
+#else
+#define PRANGE_FLOAT_REGISTER "+m"
+#endif
+
+// The floating value, rounded here: the compiler cannot fuse it into a multiply-add.
+#define prange_exact(value)                                                                                            \
+  __extension__({                                                                                                      \
+    __auto_type prange_rounded = (value);                                                                              \
+    if (_Generic(prange_rounded, float: 1, double: 1, default: 0))                                                     \
+      __asm__("" : PRANGE_FLOAT_REGISTER(prange_rounded));                                                             \
+    else                                                                                                               \
+      __asm__("" : "+m"(prange_rounded));                                                                              \
+    prange_rounded;                                                                                                    \
+  })
 
 // ---- Guards
 
