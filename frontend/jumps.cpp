@@ -25,18 +25,6 @@ llvm::ArrayRef<Stmt *> statements_of(const Stmt *block) {
   return {block->statements.items, static_cast<size_t>(block->statements.count)};
 }
 
-// Adds `stmt` to `block`, leaving its declaration in `scope`: later code may use the variable.
-void add_hoisted(Stmt *scope, Stmt *block, Stmt *stmt) {
-  if (stmt->kind != STMT_DECLARE || scope == block)
-    return block_add(block, stmt);
-  block_add(scope, stmt_at(stmt_declare(stmt->var, nullptr), stmt->loc));
-  if (!stmt->value)
-    return;
-  Stmt *assignment = stmt_at(stmt_assign(expr_at(expr_var(stmt->var), stmt->var->loc), stmt->value), stmt->loc);
-  assignment->anchor = stmt->anchor;
-  block_add(block, assignment);
-}
-
 void drop_final_exit(Stmt *block, const Stmt *leaves) {
   if (block->kind != STMT_BLOCK || block->statements.count == 0)
     return;
@@ -53,6 +41,17 @@ Stmt *opaque_statement(Loc loc, const char *what) {
 }
 
 } // namespace
+
+void add_hoisted(Stmt *scope, Stmt *block, Stmt *stmt) {
+  if (stmt->kind != STMT_DECLARE || scope == block)
+    return block_add(block, stmt);
+  block_add(scope, stmt_at(stmt_declare(stmt->var, nullptr), stmt->loc));
+  if (!stmt->value)
+    return;
+  Stmt *assignment = stmt_at(stmt_assign(expr_at(expr_var(stmt->var), stmt->var->loc), stmt->value), stmt->loc);
+  assignment->anchor = stmt->anchor;
+  block_add(block, assignment);
+}
 
 Stmt *Jumps::jump(const void *label, const char *name, Loc loc) {
   Stmt *stmt = opaque_statement(loc, name ? ::format("a jump to '%s' that enters another statement", name)
@@ -142,9 +141,9 @@ void Jumps::structure(Stmt *block, const Labels &labels) {
       }
     }
     for (; label != labels.end() && label->position == at; ++label) {
-      if (structured.lookup(label->key) < label->jump_count) {
-        block_add(open.back().inside, opaque_statement(label->loc, label->what));
-        has_unstructured_ = true;
+      if (int remaining = label->jump_count - structured.lookup(label->key); remaining > 0) {
+        entries_.push_back({label->key, remaining, opaque_statement(label->loc, label->what)});
+        block_add(open.back().inside, entries_.back().marker);
       }
     }
     if (at < count)

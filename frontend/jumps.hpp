@@ -24,6 +24,9 @@ struct Case {
   const Expr *test; // null for `default`
 };
 
+// Adds `stmt` to `block`, but leaves its declaration in `scope`, where later code can use the variable.
+void add_hoisted(Stmt *scope, Stmt *block, Stmt *stmt);
+
 class Jumps {
 public:
   Stmt *jump(const void *label, const char *name, Loc loc); // `name` is null for a case
@@ -33,17 +36,24 @@ public:
   // The same for the body of a switch, which `break` leaves, after putting the choice of case in front of it.
   void structure_switch(Stmt *block, Labels labels, llvm::ArrayRef<Case> cases);
 
-  bool has_unstructured() const { return has_unstructured_; }
+  // Once the whole function is lowered: deals with jumps into other statements. False if some stay opaque.
+  bool structure_the_rest(Stmt *body);
 
 private:
   struct Wrapper;
+  // A label with jumps to it that are still opaque.
+  struct Entry {
+    const void *key;
+    int jump_count;
+    Stmt *marker;
+  };
 
   std::vector<Wrapper> wrappers_for(const Stmt *block, const Labels &labels) const;
   bool ends_in_jump(const Stmt *stmt) const;
   bool make_if_chain(Stmt *block, const Labels &labels, llvm::ArrayRef<Case> cases) const;
 
   llvm::DenseMap<const Stmt *, const void *> targets_; // of the jumps that are still opaque
-  bool has_unstructured_ = false;
+  std::vector<Entry> entries_;
 };
 
 } // namespace prange

@@ -32,7 +32,8 @@ void Lowering::lower(Program &program, const clang::FunctionDecl *definition, Fu
     lowering.bind_lengths(parameter->getType(), parameter->getName().str());
   }
   lowering.fill(function->body, body);
-  function->has_unstructured_jumps |= lowering.jumps_.has_unstructured();
+  if (!lowering.jumps_.structure_the_rest(function->body))
+    function->has_unstructured_jumps = true;
 }
 
 Stmt *Lowering::emit(Stmt *stmt, Loc loc) const {

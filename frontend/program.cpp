@@ -43,6 +43,19 @@ bool is_written_at_file_scope(const clang::Decl *decl) {
   return !decl->isImplicit() && decl->getLexicalDeclContext()->isTranslationUnit();
 }
 
+// `__builtin_sqrt` is `sqrt`, but `__builtin_isnan` has no other name.
+StringRef library_name(const clang::FunctionDecl *decl) {
+  StringRef name = decl->getName();
+  if (!decl->getBuiltinID() || !decl->getASTContext().BuiltinInfo.isLibFunction(decl->getBuiltinID()))
+    return name;
+  Function as_written = {};
+  as_written.name = keep(name);
+  as_written.is_library = true;
+  if (library_role(&as_written) == LIBRARY_UNKNOWN)
+    name.consume_front("__builtin_");
+  return name;
+}
+
 bool has_callable_body(const clang::FunctionDecl *definition, const ParsedFile &file) {
   return !definition->isWeak() && !definition->isVariadic() && file.survey().of(definition).depth <= nesting_limit;
 }
@@ -137,9 +150,7 @@ Function *Program::new_function(const clang::FunctionDecl *any) {
   const clang::FunctionDecl *latest = any->getMostRecentDecl();
   ParsedFile &file = file_of(decl);
   Function *function = NEW(Function);
-  StringRef name = decl->getName();
-  if (decl->getBuiltinID() && file.context().BuiltinInfo.isLibFunction(decl->getBuiltinID()))
-    name.consume_front("__builtin_");
+  StringRef name = library_name(decl);
   function->name = keep(name);
   bool is_only_inline = definition && definition->isInlined() && !definition->isInlineDefinitionExternallyVisible();
   if (decl->hasExternalFormalLinkage() && !is_only_inline)
