@@ -11,14 +11,13 @@ if(LLVM_VERSION_MAJOR LESS 19)
   message(FATAL_ERROR "prange needs LLVM 19 or later, but found ${LLVM_VERSION}; set LLVM_DIR")
 endif()
 find_package(Clang REQUIRED CONFIG PATHS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
-find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(prange_frontend STATIC ${sources})
 target_include_directories(prange_frontend SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
 target_compile_definitions(prange_frontend PRIVATE
                            PRANGE_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
-target_link_libraries(prange_frontend PUBLIC prange_ir PRIVATE clang-cpp LLVM Threads::Threads)
+target_link_libraries(prange_frontend PUBLIC prange_ir PRIVATE clang-cpp LLVM)
 
 # Clang's headers take most of the time to compile: read them once, and leave their debug information out.
 set_target_properties(prange_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -140,11 +140,12 @@ private:
   }
 
   void define(clang::IdentifierInfo *name, clang::MacroInfo *definition, clang::SourceLocation loc) {
-    if (definition)
+    if (definition) {
       preprocessor_.appendDefMacroDirective(name, definition, loc);
-    else
-      preprocessor_.appendMacroDirective(name, new (preprocessor_.getPreprocessorAllocator())
-                                                   clang::UndefMacroDirective(loc));
+      return;
+    }
+    void *memory = preprocessor_.getPreprocessorAllocator().Allocate<clang::UndefMacroDirective>();
+    preprocessor_.appendMacroDirective(name, new (memory) clang::UndefMacroDirective(loc));
   }
 
   clang::Preprocessor &preprocessor_;

@@ -1,8 +1,8 @@
 // frontend/frontend.cpp: parses the files, applies the pragmas at file scope, and lowers what the loops need.
 #include "frontend/lowering.hpp"
 
-#include "llvm/Support/Path.h"
-#include "llvm/Support/thread.h"
+#include "llvm/Support/FileSystem.h"
+
 #include "llvm/Support/xxhash.h"
 
 namespace prange {
@@ -157,8 +157,4 @@ Unit *parse_unit(const FrontendInput &input) {
 } // namespace
 } // namespace prange
 
-Unit *frontend_parse(const FrontendInput *input) {
-  Unit *unit = nullptr;
-  llvm::thread(std::optional(prange::parser_stack_bytes), [&] { unit = prange::parse_unit(*input); }).join();
-  return unit;
-}
+Unit *frontend_parse(const FrontendInput *input) { return prange::parse_unit(*input); }

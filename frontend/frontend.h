@@ -13,4 +13,5 @@ typedef struct FrontendInput {
 } FrontendInput;
 
 // Returns NULL, after printing Clang's messages, if the file is not valid C. Faulty pragmas become remarks.
+// Deeply nested input is refused before it overflows a stack of 256 MiB.
 Unit *frontend_parse(const FrontendInput *input);

@@ -14,6 +14,9 @@
 namespace prange {
 namespace {
 
+// The parser recurses as deeply as the text nests. This is enough for thousands of levels, and is used up in seconds.
+constexpr ptrdiff_t parser_stack_bytes = 20 << 20;
+
 // Prints Clang's errors, except those in a pragma's expressions, which become that pragma's.
 class ErrorSorter : public clang::TextDiagnosticPrinter {
 public:
@@ -119,7 +122,7 @@ void ParsedFile::watch_tokens() {
     // The watcher is the one place that sees each token in order, just before the parser does.
     auto &token = const_cast<clang::Token &>(watched);
     clang::DiagnosticsEngine &diagnostics = compiler_.getDiagnostics();
-    if (stack_base - static_cast<const char *>(__builtin_frame_address(0)) > parser_stack_bytes / 4)
+    if (stack_base - static_cast<const char *>(__builtin_frame_address(0)) > parser_stack_bytes)
       diagnostics.Report(token.getLocation(), diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Fatal,
                                                                           "the code nests too deeply here"));
     if (diagnostics.hasFatalErrorOccurred())

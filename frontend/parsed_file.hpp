@@ -9,9 +9,6 @@
 
 namespace prange {
 
-// The parser recurses as deeply as the text nests. It refuses to go on once it has used a quarter of this.
-constexpr unsigned parser_stack_bytes = 256U << 20;
-
 class ParsedFile {
 public:
   // Null, after printing Clang's messages, if the file is not valid C.
