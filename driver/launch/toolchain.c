@@ -1,6 +1,7 @@
 #include "driver/launch/toolchain.h"
 #include "driver/devices.h"
 #include "driver/installation.h"
+#include "driver/launch/objects.h"
 #include "driver/system/console.h"
 #include "driver/system/files.h"
 #include "driver/system/process.h"
@@ -187,39 +188,6 @@ Strings toolchain_join_objects(const Job *job, Strings objects) {
 
 // ---- Linking
 
-static bool holds_cuda_loops(const char *path) {
-  Text bytes = {0};
-  bool is_linked_in = string_ends_with(path, ".o") || string_ends_with(path, ".a");
-  return is_linked_in && file_read(path, &bytes) && bytes.length &&
-         memmem(bytes.bytes, bytes.length, "__cudaRegisterFatBinary", strlen("__cudaRegisterFatBinary")) &&
-         memmem(bytes.bytes, bytes.length, "prange_", strlen("prange_"));
-}
-
-static Strings linked_files(const Command *command) {
-  Strings files = {0};
-  FOR_EACH_REF(argument, command->arguments) {
-    if (argument->role & (ROLE_INPUT | ROLE_LINK))
-      words_append(&files, words_split_at_commas(argument->value));
-    if (string_equal(argument->option, "-l")) {
-      FOR_EACH_REF(folder, command->arguments)
-        if (string_equal(folder->option, "-L"))
-          PUSH(files, format("%s/lib%s.a", folder->value, argument->value));
-    }
-  }
-  return files;
-}
-
-// A link step need not repeat --backend. Programs for the CPU take nothing from the simulator's archive.
-static Backend backend_to_link(const Options *options, const Command *command) {
-  if (options->settings.backend != BACKEND_OPENMP)
-    return options->settings.backend;
-  Strings files = linked_files(command);
-  FOR_EACH(file, files)
-    if (holds_cuda_loops(file))
-      return BACKEND_CUDA;
-  return BACKEND_CUDASIM;
-}
-
 // -fopenmp would wake the pragmas of any source in the same command, so the library is named instead.
 static Strings openmp_library(const Command *command) {
   if (command_last(command, "-fopenmp"))
@@ -234,11 +202,9 @@ Strings toolchain_link_additions(const Options *options, const Command *command)
   bool has_inputs = command_words(command, ROLE_INPUT).count || has_any(command, WORDS("-l", "-Wl,", "-Xlinker"));
   if (!has_inputs || has_any(command, WORDS("-r", "-nostdlib", "-nodefaultlibs", "-m32", "-mx32")))
     return (Strings){0};
-  Backend backend = backend_to_link(options, command);
-  Strings libraries = {0}, archives = installation_archives(backend);
-  FOR_EACH(archive, archives)
-    if (file_exists(archive))
-      PUSH(libraries, archive);
+  Backend backend =
+      options->settings.backend != BACKEND_OPENMP ? options->settings.backend : backend_of_inputs(command);
+  Strings libraries = installation_archives(backend);
   if (backend == BACKEND_CUDA)
     words_append(&libraries, cuda_libraries());
   words_append(&libraries, openmp_library(command));
