@@ -27,6 +27,16 @@ constexpr StringRef language_features[] = {
     "ms-extensions", "gnu89-inline",  "asm",          "gnu-keywords",          "openmp",
     "openmp-simd",   "builtin",       "freestanding", "dollars-in-identifiers"};
 constexpr StringRef language_flags[] = {"-ansi", "-pthread", "-trigraphs", "-m32", "-m64", "-mx32", "-mms-bitfields"};
+// These change what the program means in ways that Clang cannot follow.
+constexpr StringRef unmodelled_prefixes[] = {"-fsingle-precision-constant",
+                                             "-funsigned-bitfields",
+                                             "-fno-signed-bitfields",
+                                             "-fsso-struct=",
+                                             "-mlong-double-64",
+                                             "-mlong-double-128",
+                                             "-finput-charset=",
+                                             "-fexec-charset=",
+                                             "-fwide-exec-charset="};
 // These would have the compiler write files or fail when it is only asked a question.
 constexpr StringRef intrusive_prefixes[] = {"-fdump", "-fplugin", "-fprofile", "-fopt-info", "-ftime", "-fsave"};
 
@@ -169,17 +179,15 @@ Dialect::Dialect(const FrontendInput &input) : flags_(plain_flags(input.compiler
 }
 
 void Dialect::read_answer(StringRef answer) {
-  bool is_in_search_list = false;
+
   for (StringRef line : llvm::split(answer, '\n')) {
     if (line.consume_front("#define ")) {
       macros_.emplace_back(line);
     } else if (line.consume_front("Target: ")) {
       target_ = line;
-    } else if (is_in_search_list && line.consume_front(" ")) {
+    } else if (line.consume_front(" ") && llvm::sys::fs::is_directory(line)) {
       bool is_own = llvm::sys::fs::exists(line + "/stdarg.h") && (line.contains("/gcc") || line.contains("/clang/"));
       (is_own ? own_folder_ : include_folders_.emplace_back()) = line;
-    } else {
-      is_in_search_list = line.starts_with("#include ");
     }
   }
 }
@@ -248,6 +256,13 @@ void Dialect::imitate_macros(clang::Preprocessor &preprocessor) const {
   predefines.insert(includes + 1, twins + "#define " + twin_prefix.str() + "end\n");
   preprocessor.setPredefines(predefines);
   preprocessor.addPPCallbacks(std::make_unique<MacroSwapper>(preprocessor, std::move(names)));
+}
+
+const char *Dialect::unmodelled_flag() const {
+  for (StringRef flag : flags_)
+    if (starts_with_any(flag, unmodelled_prefixes) && !flag.ends_with_insensitive("=utf-8"))
+      return keep(flag);
+  return nullptr;
 }
 
 bool Dialect::has_flag(StringRef yes, StringRef no) const {

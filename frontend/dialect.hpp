@@ -21,6 +21,7 @@ public:
   void imitate_macros(clang::Preprocessor &preprocessor) const;
 
   bool is_gcc() const { return !macro_value("__GNUC__").empty() && macro_value("__clang__").empty(); }
+  const char *unmodelled_flag() const; // one that changes what the program means; null if none
   // Whether `yes` is among the user's flags, and `no` does not follow it.
   bool has_flag(llvm::StringRef yes, llvm::StringRef no) const;
 

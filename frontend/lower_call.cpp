@@ -79,16 +79,16 @@ const Expr *Lowering::callee(const clang::CallExpr *node, const clang::FunctionD
   return expr_at(expr_function(function), loc(node->getCallee()));
 }
 
-// C leaves their order open, but `f(next(&seed), next(&seed))` should keep the result that it has without prange.
 Exprs Lowering::arguments(const clang::CallExpr *node, Types parameters) {
-  int count = static_cast<int>(node->getNumArgs());
   bool is_backwards = file_.is_for_gcc() && context_.getTargetInfo().getTriple().isX86();
-  Exprs passed = {NEW_ARRAY(const Expr *, count), count, count};
-  for (int turn = 0; turn < count; turn++) {
-    int at = is_backwards ? count - 1 - turn : turn;
-    const Expr *argument = value(node->getArg(at));
-    passed.items[at] = at < parameters.count ? expr_cast(parameters.items[at], argument) : argument;
-  }
+  llvm::SmallVector<const clang::Expr *> nodes(node->arguments());
+  if (is_backwards)
+    std::reverse(nodes.begin(), nodes.end());
+  Exprs passed = values_in_order(nodes);
+  if (is_backwards)
+    std::reverse(passed.items, passed.items + passed.count);
+  for (int i = 0; i < parameters.count; i++)
+    passed.items[i] = expr_cast(parameters.items[i], passed.items[i]);
   return passed;
 }
 

@@ -47,11 +47,15 @@ void Lowering::declare_variable(const clang::VarDecl *decl) {
 }
 
 const Expr *Lowering::initial_value(const clang::Expr *init) {
-  llvm::DenseMap<const clang::Expr *, const Expr *> lowered; // `[0 ... 9] = e` evaluates e once
-  return program_.initial_value(context_, init, [&](const clang::Expr *leaf) {
-    const Expr *known = lowered.lookup(leaf);
-    return known ? known : lowered[leaf] = value(leaf);
+  llvm::DenseMap<const clang::Expr *, size_t> positions; // `[0 ... 9] = e` evaluates e once
+  std::vector<const clang::Expr *> leaves;
+  program_.initial_value(context_, init, [&](const clang::Expr *leaf) {
+    if (positions.try_emplace(leaf, leaves.size()).second)
+      leaves.push_back(leaf);
+    return expr_zero(type(leaf->getType()));
   });
+  Exprs values = values_in_order(leaves);
+  return program_.initial_value(context_, init, [&](const clang::Expr *leaf) { return values.items[positions[leaf]]; });
 }
 
 // It lives as long as the user's block, which may be longer than the branch that evaluates it.

@@ -58,6 +58,24 @@ const Expr *Lowering::condition(const clang::Expr *node) {
   }
 }
 
+// C leaves the order of arguments and initial values open, but `f(seed, next(&seed))` should keep the result that it
+// has without prange. So a value is saved if a later operand visibly changes one of its variables.
+Exprs Lowering::values_in_order(llvm::ArrayRef<const clang::Expr *> nodes) {
+  Exprs values = {};
+  for (const clang::Expr *node : nodes) {
+    const Expr *next = nullptr;
+    Stmt *effects = collect([&] { next = value(node); });
+    Vars written = stmt_written_variables(effects), addressed = stmt_addressed_variables(effects);
+    for (int i = 0; i < values.count && !block_is_empty(effects); i++)
+      if (const Expr *&earlier = values.items[i];
+          expr_mentions_any(earlier, written) || expr_mentions_any(earlier, addressed))
+        earlier = temporary("earlier", earlier->type, earlier, earlier->loc);
+    block_add_all(out_, effects);
+    PUSH(values, next);
+  }
+  return values;
+}
+
 void Lowering::discard(const clang::Expr *node) { evaluate(node->IgnoreParens(), false); }
 
 const Expr *Lowering::opaque_value(const clang::Expr *node, const char *what) {
@@ -246,26 +264,17 @@ const Expr *Lowering::conditional(const clang::AbstractConditionalOperator *node
 
 // Its statements join the block around it, so that its value can stay an expression of its own variables.
 const Expr *Lowering::statement_expression(const clang::StmtExpr *node, bool is_used) {
-  const clang::CompoundStmt *body = node->getSubStmt();
-  llvm::SaveAndRestore anchors(anchors_statements_, false);
-  Labels labels;
+
   const Expr *result = nullptr;
-  Stmt *block = collect([&] {
-    llvm::SaveAndRestore scope(scope_, out_);
-    llvm::SaveAndRestore own_labels(labels_, &labels);
-    auto last = llvm::find_if_not(llvm::reverse(body->body()), llvm::IsaPred<clang::NullStmt>);
-    for (const clang::Stmt *child : body->body()) {
-      if (!is_used || child != *last) {
-        statement(child, true);
-        continue;
-      }
-      for (; !isa<clang::Expr>(child); child = children_of(child).back())
-        if (isa<clang::LabelStmt>(child))
-          add_label(child);
-      result = value(cast<clang::Expr>(child));
-    }
-  });
-  jumps_.structure(block, labels);
+  int earlier_loops = program_.unit().loops.count;
+  Stmt *block = collect([&] { result = statements_with_value(node->getSubStmt(), is_used); });
+  if (program_.unit().loops.count > earlier_loops) { // what is nameable at a reported loop must show in the tree
+    const Expr *saved = is_used ? temporary("value", result->type, nullptr, loc(node)) : nullptr;
+    if (is_used)
+      block_add(block, stmt_at(stmt_assign(saved, result), result->loc));
+    emit(block, loc(node));
+    return saved;
+  }
   block_add_all(out_, block);
   if (!is_used)
     return nullptr;

@@ -67,6 +67,8 @@ const char *Lowering::loop_obstacle(const SourceLoop *loop, Gap gap) const {
     return "it lies inside an OpenMP construct";
   if (context_.getTypeSize(context_.VoidPtrTy) != 64 || context_.getTypeSize(context_.LongTy) != 64)
     return "prange needs a target with 64-bit pointers and longs";
+  if (file_.unmodelled())
+    return ::format("prange does not model '%s'", file_.unmodelled());
   return loop->anchor ? nullptr : places_.obstacle(gap);
 }
 

@@ -74,6 +74,28 @@ void Lowering::fill(Stmt *block, const clang::Stmt *body) {
   jumps_.structure(block, labels);
 }
 
+// The body of a statement expression, lowered into `out_`, which is empty.
+const Expr *Lowering::statements_with_value(const clang::CompoundStmt *body, bool is_used) {
+  Labels labels;
+  SaveAndRestore scope(scope_, out_);
+  SaveAndRestore own_labels(labels_, &labels);
+  SaveAndRestore anchors(anchors_statements_, false);
+  auto last = llvm::find_if_not(llvm::reverse(body->body()), llvm::IsaPred<clang::NullStmt>);
+  const Expr *result = nullptr;
+  for (const clang::Stmt *child : body->body()) {
+    if (!is_used || child != *last) {
+      statement(child, true);
+      continue;
+    }
+    for (; !isa<clang::Expr>(child); child = children_of(child).back())
+      if (isa<clang::LabelStmt>(child))
+        add_label(child);
+    result = value(cast<clang::Expr>(child));
+  }
+  jumps_.structure(out_, labels);
+  return result;
+}
+
 void Lowering::add_label(const clang::Stmt *node) {
   Label label = {node, out_->statements.count, 1, places_.loc(node->getBeginLoc()),
                  "a case that cannot be made a block"};

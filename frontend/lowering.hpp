@@ -29,6 +29,7 @@ private:
   // lower_stmt.cpp
   void fill(Stmt *block, const clang::Stmt *body);
   void fill(Stmt *block, const clang::Stmt *body, Labels &labels);
+  const Expr *statements_with_value(const clang::CompoundStmt *body, bool is_used);
   void statement(const clang::Stmt *node, bool is_in_block);
   void bare_statement(const clang::Stmt *node, bool is_in_block);
   void add_label(const clang::Stmt *node);
@@ -71,6 +72,7 @@ private:
   const Expr *value(const clang::Expr *node); // null if its type is void
   const Expr *evaluate(const clang::Expr *node, bool is_used);
   const Expr *condition(const clang::Expr *node);
+  Exprs values_in_order(llvm::ArrayRef<const clang::Expr *> nodes);
   void discard(const clang::Expr *node);
   const Expr *opaque_value(const clang::Expr *node, const char *what);
   const Expr *conversion(const clang::CastExpr *node, bool is_used);

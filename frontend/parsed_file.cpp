@@ -75,6 +75,7 @@ bool ParsedFile::run(const char *path, const Dialect &dialect, bool use_colour) 
   if (!invocation)
     return false;
   is_for_gcc_ = dialect.is_gcc();
+  unmodelled_ = dialect.unmodelled_flag();
   compiler_.getInvocation() = *invocation;
   compiler_.getFrontendOpts().DisableFree = false;
   dialect.remap_headers(compiler_.getPreprocessorOpts());
@@ -103,7 +104,7 @@ bool ParsedFile::run(const char *path, const Dialect &dialect, bool use_colour) 
   action_ = std::move(action);
   clang::Preprocessor &preprocessor = compiler_.getPreprocessor();
   dialect.imitate_macros(preprocessor);
-  places_ = new Places(preprocessor);
+  places_ = new Places(preprocessor, is_for_gcc_);
   preprocessor.addPPCallbacks(std::unique_ptr<Places>(places_));
   pragmas_ = new Pragmas(preprocessor, *places_);
   preprocessor.AddPragmaHandler(pragmas_);
@@ -112,6 +113,9 @@ bool ParsedFile::run(const char *path, const Dialect &dialect, bool use_colour) 
 
   if (llvm::errorToBool(action_->Execute()) || errors->getNumErrors() > 0)
     return false;
+  for (const char *name : {"scalar_storage_order", "__scalar_storage_order__"})
+    if (is_for_gcc_ && context().Idents.find(name) != context().Idents.end())
+      unmodelled_ = name;
   survey_.emplace(context(), *pragmas_);
   return true;
 }

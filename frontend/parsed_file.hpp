@@ -20,6 +20,8 @@ public:
   Pragmas &pragmas() const { return *pragmas_; }
   const Survey &survey() const { return *survey_; }
   bool is_for_gcc() const { return is_for_gcc_; }
+  // What makes the user's compiler read this file otherwise than Clang has; null if nothing does.
+  const char *unmodelled() const { return unmodelled_; }
 
 private:
   ParsedFile() = default;
@@ -32,6 +34,7 @@ private:
   Pragmas *pragmas_ = nullptr;
   std::optional<Survey> survey_;
   bool is_for_gcc_ = false;
+  const char *unmodelled_ = nullptr;
 };
 
 } // namespace prange

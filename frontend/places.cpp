@@ -10,17 +10,27 @@ namespace prange {
 using clang::SourceLocation;
 using llvm::StringRef;
 
-Places::Places(clang::Preprocessor &preprocessor)
-    : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()) {}
+Places::Places(clang::Preprocessor &preprocessor, bool is_for_gcc)
+    : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()), is_for_gcc_(is_for_gcc) {}
 
 // ---- Locations
+
+// Beside a main file that is named without a folder, Clang finds "./x.h" where gcc finds "x.h".
+const char *Places::shown_name(StringRef file) {
+  const char *&name = file_names_[file];
+  if (name)
+    return name;
+  if (is_for_gcc_ && map_->main && !llvm::sys::path::has_parent_path(map_->main->file))
+    file.consume_front("./");
+  return name = keep(file);
+}
 
 const SourceFile *Places::file(clang::FileID id) {
   const SourceFile *&known = files_[id];
   if (!known) {
     StringRef text = sources_.getBufferData(id);
-    known =
-        keep_copy(SourceFile{keep(sources_.getBufferName(sources_.getLocForStartOfFile(id))), keep(text), text.size()});
+    known = keep_copy(
+        SourceFile{shown_name(sources_.getBufferName(sources_.getLocForStartOfFile(id))), keep(text), text.size()});
   }
   return known;
 }
@@ -56,10 +66,7 @@ int Places::last_line(clang::SourceRange tokens) const {
 
 Position Places::position(SourceLocation loc) {
   clang::PresumedLoc presumed = sources_.getPresumedLoc(loc);
-  const char *&name = file_names_[presumed.getFilename()];
-  if (!name)
-    name = keep(presumed.getFilename());
-  return {name, static_cast<int>(presumed.getLine())};
+  return {shown_name(presumed.getFilename()), static_cast<int>(presumed.getLine())};
 }
 
 // ---- Files
@@ -117,7 +124,7 @@ void Places::InclusionDirective(SourceLocation hash, const clang::Token &, Strin
   if (!span)
     return;
   Passage *includer = passage_of(hash);
-  if (includer->parent && !is_angled && folder == llvm::sys::path::parent_path(includer->file))
+  if (includer->parent && !is_angled && folder == llvm::sys::path::parent_path(sources_.getBufferName(hash)))
     span->substitute = relocated_include(header->getName());
   if (Passage *earlier = once_only_.lookup(&header->getFileEntry())) {
     span->repeats = earlier;

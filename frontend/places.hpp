@@ -19,7 +19,7 @@ struct Gap {
 
 class Places : public clang::PPCallbacks {
 public:
-  explicit Places(clang::Preprocessor &preprocessor);
+  Places(clang::Preprocessor &preprocessor, bool is_for_gcc);
 
   // While parsing.
   void see_token(const clang::Token &token);
@@ -71,10 +71,12 @@ private:
   Span *add_span(clang::SourceLocation begin, clang::SourceLocation end);
   const char *relocated_include(llvm::StringRef header) const;
   clang::SourceLocation end_of_token(clang::SourceLocation token) const;
+  const char *shown_name(llvm::StringRef file);
   Position position(clang::SourceLocation loc);
 
   clang::Preprocessor &preprocessor_;
   clang::SourceManager &sources_;
+  bool is_for_gcc_;
   SourceMap *map_ = NEW(SourceMap);
   llvm::DenseMap<clang::FileID, const SourceFile *> files_;
   llvm::DenseMap<clang::FileID, Passage *> passages_; // of the files that can be changed
