@@ -3,6 +3,7 @@
 #include "frontend/lowering.hpp"
 
 #include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
 
 namespace prange {
 namespace {
@@ -69,8 +70,9 @@ const Expr *Lowering::bare_place(const clang::Expr *node) {
     return program_.string(context_, literal, node->getType());
   if (const auto *predefined = dyn_cast<clang::PredefinedExpr>(node))
     return program_.string(context_, predefined->getFunctionName(), node->getType());
-  if (!node->isGLValue()) {
-    const Expr *result = value(node);
+  const auto *materialized = dyn_cast<clang::MaterializeTemporaryExpr>(node);
+  if (materialized || !node->isGLValue()) {
+    const Expr *result = value(materialized ? materialized->getSubExpr() : node);
     return expr_is_lvalue(result) ? result : temporary("value", result->type, result, loc(node));
   }
 
