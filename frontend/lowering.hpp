@@ -78,7 +78,7 @@ private:
   const Expr *conversion(const clang::CastExpr *node, bool is_used);
   const Expr *unary(const clang::UnaryOperator *node, bool is_used);
   const Expr *binary(const clang::BinaryOperator *node, bool is_used);
-  const Expr *arithmetic(clang::BinaryOperatorKind op, const Expr *left, const Expr *right, clang::QualType pointer);
+  const Expr *arithmetic(clang::BinaryOperatorKind kind, const Expr *left, const Expr *right, clang::QualType pointer);
   const Expr *logical(const clang::BinaryOperator *node, bool is_used);
   const Expr *conditional(const clang::AbstractConditionalOperator *node, bool is_used);
   const Expr *statement_expression(const clang::StmtExpr *node, bool is_used);

@@ -109,8 +109,8 @@ const char *Places::relocated_include(StringRef header) const {
   llvm::SmallString<256> path(header);
   if (header.consume_front((folder.empty() ? "." : folder) + "/"))
     path = header;
-  else
-    llvm::sys::fs::make_absolute(path);
+  else if (llvm::sys::fs::make_absolute(path))
+    return nullptr;
   return ::format("#include \"%s\"", path.c_str());
 }
 

@@ -18,10 +18,10 @@ public:
   ParsedFile &file_of(const clang::Decl *decl) const;
 
   // A variable-length array counts as its innermost element of constant size.
-  const Type *type(const clang::ASTContext &context, clang::QualType type);
+  const Type *type(const clang::ASTContext &context, clang::QualType sugared);
   const Field *field(const clang::FieldDecl *decl);
-  Var *variable(const clang::VarDecl *decl, const Function *owner);
-  Function *function(const clang::FunctionDecl *decl);
+  Var *variable(const clang::VarDecl *any, const Function *owner);
+  Function *function(const clang::FunctionDecl *any);
   // The function that a definition in the main file makes. Unless another may be linked in its place, calls reach it.
   Function *defined_function(const clang::FunctionDecl *definition);
 
@@ -41,7 +41,7 @@ private:
   std::string record_signature(const clang::RecordDecl *definition);
   void add_fields(Type *record, const clang::RecordDecl *definition);
   const Expr *unchanging_value(const clang::VarDecl *definition, const Var *var);
-  Function *new_function(const clang::FunctionDecl *decl);
+  Function *new_function(const clang::FunctionDecl *any);
   const clang::NamedDecl *linked(const clang::NamedDecl *decl) const;
 
   Unit &unit_;
