@@ -1,0 +1,13 @@
+/* c = a times the transpose of b. a is m by depth, b is n by depth. */
+
+void matmul_bt(int m, int n, int depth, const float *a, const float *b, float *c)
+{
+#pragma prange
+    for (int i = 0; i < m; i++)
+        for (int j = 0; j < n; j++) {
+            float sum = 0.0f;
+            for (int k = 0; k < depth; k++)
+                sum += a[i * depth + k] * b[j * depth + k];
+            c[i * n + j] = sum;
+        }
+}
