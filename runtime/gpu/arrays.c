@@ -1,0 +1,76 @@
+// runtime/gpu/arrays.c: brings the arrays of a sweep to the device, and records what it has written.
+#include "runtime/gpu/run.h"
+
+const char prange_unbounded[] = "the extent of an array in host memory is not known";
+
+static prange_gpu_array *array_of(const prange_gpu *gpu, const prange_gpu_sweep *sweep, int position) {
+  return &gpu->arrays[sweep->arrays[position]];
+}
+
+static bool has(const prange_gpu_array *array, int flags) { return (array->flags & flags) == flags; }
+
+static bool travels(const prange_gpu_array *array) {
+  return !has(array, PRANGE_GPU_IN_PLACE) && !range_is_empty(array_range(array));
+}
+
+static bool is_written(const prange_gpu_array *array, const prange_gpu_sweep *sweep) {
+  return has(array, PRANGE_GPU_WRITES) && !(sweep->flags & PRANGE_GPU_IS_PURE);
+}
+
+static bool is_overwritten(const prange_gpu_array *array, const prange_gpu_sweep *sweep) {
+  return has(array, PRANGE_GPU_OVERWRITTEN) && is_written(array, sweep) && (sweep->flags & PRANGE_GPU_IS_TRACED);
+}
+
+// A `data` block tells how far an array extends, where the subscripts do not.
+static bool make_tight(const prange_gpu *gpu, prange_gpu_array *array) {
+  if (!travels(array) || has(array, PRANGE_GPU_BOUNDED | PRANGE_GPU_TIGHT))
+    return true;
+  Range known = {0};
+  for (const Section *section = gpu->context->sections; section; section = section->next)
+    if (section->range.low <= array->base && array->base < section->range.high)
+      known = range_hull(known, section->range);
+  if (range_is_empty(known) && !gpu->is_empty)
+    return false;
+  known = range_meet(known, array_range(array));
+  array->low = known.low;
+  array->high = known.high;
+  array->flags |= PRANGE_GPU_BOUNDED | PRANGE_GPU_TIGHT;
+  return true;
+}
+
+static Range group_range(const prange_gpu *gpu, const prange_gpu_sweep *sweep, int group) {
+  Range hull = {0};
+  for (int i = 0; i < sweep->array_count; i++)
+    if (array_of(gpu, sweep, i)->group == group && travels(array_of(gpu, sweep, i)))
+      hull = range_hull(hull, array_range(array_of(gpu, sweep, i)));
+  return hull;
+}
+
+const char *prange_arrays_acquire(prange_gpu *gpu, const prange_gpu_sweep *sweep) {
+  Context *context = gpu->context;
+  const char *error = NULL;
+  for (int i = 0; i < sweep->array_count; i++)
+    if (!make_tight(gpu, array_of(gpu, sweep, i)))
+      return prange_unbounded;
+  for (int i = 0; i < sweep->array_count && !error; i++)
+    error = prange_resident_reserve(context, group_range(gpu, sweep, array_of(gpu, sweep, i)->group));
+  for (int i = 0; i < sweep->array_count && !error; i++) {
+    prange_gpu_array *array = array_of(gpu, sweep, i);
+    const Buffer *buffer = prange_resident_find(context, group_range(gpu, sweep, array->group));
+    array->device = (void *)(array->base + (buffer ? buffer->shift : 0));
+    if (travels(array) && !is_overwritten(array, sweep))
+      error = prange_resident_fill(context, array_range(array), gpu->site, array->name);
+  }
+  return error;
+}
+
+void prange_arrays_note_writes(prange_gpu *gpu, const prange_gpu_sweep *sweep) {
+  for (int i = 0; i < sweep->array_count; i++) {
+    const prange_gpu_array *array = array_of(gpu, sweep, i);
+    if (!is_written(array, sweep))
+      continue;
+    prange_memo_forget(&gpu->context->memos, array_range(array));
+    if (travels(array))
+      prange_resident_note_write(gpu->context, array_range(array), gpu->site, array->name);
+  }
+}

@@ -1,0 +1,53 @@
+// runtime/gpu/device.h: the little that the library needs of a device. cuda/ and sim/ each implement it.
+// A function that can fail returns the reason, or NULL. Work is queued in order on the stream given to
+// prange_dev_enter, and the caller lets only one thread at a time into a device.
+#pragma once
+#include <prange/gpu_launch.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MAX_DEVICES = 16 };
+
+typedef struct DeviceLimits {
+  long multiprocessors, threads_per_multiprocessor;
+  long shared_per_block; // the most that a kernel can ask for
+  long cache_bytes;
+} DeviceLimits;
+
+typedef struct Allocation {
+  int device;
+  long low, high;
+  bool is_managed; // the host can use it too
+} Allocation;
+
+typedef struct Grid {
+  long blocks[3], threads[3];
+  long shared_bytes;
+} Grid;
+
+extern const char prange_dev_name[];      // for the trace
+extern const char prange_dev_assertion[]; // the reason given after a kernel's assertion has failed
+
+const char *prange_dev_count(int *count);
+// Whether device memory can exist yet. Neither this nor prange_dev_owns starts the driver.
+bool prange_dev_is_loaded(void);
+bool prange_dev_owns(long address, Allocation *allocation);
+
+const char *prange_dev_enter(int device, void *stream);
+void prange_dev_exit(void);                         // gives the thread back the device that it had
+const char *prange_dev_start(DeviceLimits *limits); // once, for the device entered
+
+const char *prange_dev_allocate(void **memory, size_t bytes); // from a pool
+const char *prange_dev_release(void *memory);
+const char *prange_dev_allocate_for_user(void **memory, size_t bytes);
+const char *prange_dev_release_for_user(void *memory);
+const char *prange_dev_allocate_mailbox(void **memory, size_t bytes); // both sides can use it; never released
+
+const char *prange_dev_upload(void *to, const void *from, size_t bytes);   // `from` is free again on return
+const char *prange_dev_download(void *to, const void *from, size_t bytes); // waits
+const char *prange_dev_move(void *to, const void *from, size_t bytes);
+
+// How many such blocks a multiprocessor holds at once.
+const char *prange_dev_occupancy(const prange_kernel *kernel, long threads, long shared_bytes, int *blocks);
+const char *prange_dev_launch(const prange_kernel *kernel, const Grid *grid, void **arguments);
+const char *prange_dev_wait(void);

@@ -1,0 +1,72 @@
+// runtime/gpu/run.h: what the files that serve one execution of a loop share.
+#pragma once
+#include "runtime/gpu/residency.h"
+
+enum { MIRRORS = 16 * PRANGE_GPU_VIEWS }; // one expression may still need a copy that has lost its view
+
+typedef struct Touch {
+  Range range;
+  bool is_write;
+} Touch;
+
+// What a run owns until it ends.
+typedef struct prange_holdings {
+  struct {
+    void **items;
+    long count, capacity;
+  } device_memory;
+  char *mirrors[MIRRORS]; // the latest host copies of device memory
+
+  prange_run inspection; // owns `checker` while an inspection records
+  prange_touches checker;
+  struct {
+    Touch *items;
+    long count, capacity;
+  } touches;
+} Holdings;
+
+Holdings *prange_run_holdings(prange_gpu *gpu);
+const char *prange_run_allocate(prange_gpu *gpu, void **memory, long bytes); // released when the run ends
+// Whether `address` is device memory. If so, the loop can no longer run on the CPU.
+bool prange_run_finds_device_memory(prange_gpu *gpu, long address, const char *name, Allocation *allocation);
+// Puts a run that has not begun yet on the device that owns its memory.
+Context *prange_run_context(prange_gpu *gpu);
+void prange_run_drop_views(prange_gpu *gpu);
+void prange_write_back_stack(Context *context);
+
+// ---- arrays.c. A function that can fail returns the reason.
+
+extern const char prange_unbounded[]; // the compiler has warned of this one already
+const char *prange_arrays_acquire(prange_gpu *gpu, const prange_gpu_sweep *sweep);
+void prange_arrays_note_writes(prange_gpu *gpu, const prange_gpu_sweep *sweep);
+
+// ---- rows.c: memory that a kernel reaches by looking host addresses up
+
+typedef struct Rows {
+  RangeSet touched, written;
+  struct {
+    prange_mapping *items; // into `pack`
+    long count, capacity;
+  } packed;
+  char *pack;
+  void *device_pack;
+  long pack_bytes;
+} Rows;
+
+// Before prange_arrays_acquire, and after it.
+const char *prange_rows_reserve(prange_gpu *gpu, const prange_gpu_sweep *sweep, Rows *rows);
+const char *prange_rows_send(prange_gpu *gpu, Rows *rows, prange_launch *launch);
+void prange_rows_receive(prange_gpu *gpu, Rows *rows);
+void prange_rows_release(Rows *rows);
+
+// ---- shape.c
+
+typedef struct Shape {
+  const prange_kernel *kernel;
+  Grid grid;
+  prange_launch launch;
+  long partial_count, share_count; // the states that the kernel stores
+} Shape;
+
+// Also decides where the sweep's bins and scratch memory go, and allocates their pools.
+const char *prange_choose_shape(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape *shape);

@@ -1,0 +1,92 @@
+// runtime/gpu/sweep.c: runs one kernel, with everything that it needs before and after.
+#include "runtime/gpu/run.h"
+#include <stdio.h>
+#include <string.h>
+
+static const char *allocate_states(prange_gpu *gpu, const prange_gpu_sweep *sweep, Shape *shape) {
+  prange_launch *launch = &shape->launch;
+  launch->result = gpu->context->mailbox;
+  launch->signals = gpu->context->signals;
+  if (!sweep->result || sweep->layout == PRANGE_GPU_SINGLE)
+    return NULL;
+  const char *error = prange_run_allocate(gpu, &launch->partials, shape->partial_count * sweep->result_size);
+  if (error || !sweep->prefix)
+    return error;
+  error = prange_run_allocate(gpu, &launch->shares, shape->share_count * sweep->result_size);
+  *sweep->prefix = (prange_prefix){launch->partials, launch->shares};
+  return error;
+}
+
+static const char *launch(const prange_gpu_sweep *sweep, Shape *shape) {
+  void *arguments[sweep->argument_count + 1];
+  arguments[0] = &shape->launch;
+  for (int i = 0; i < sweep->argument_count; i++)
+    arguments[i + 1] = sweep->arguments[i].value;
+  return prange_dev_launch(shape->kernel, &shape->grid, arguments);
+}
+
+static void trace(const prange_gpu *gpu, const Shape *shape) {
+  const prange_settings *settings = prange_get_settings();
+  if (!settings->trace && !settings->profile)
+    return;
+  const long *blocks = shape->grid.blocks, *threads = shape->grid.threads;
+  char team[32] = "", text[192];
+  if (shape->launch.team > 1)
+    snprintf(team, sizeof team, " team=%d", shape->launch.team);
+  snprintf(text, sizeof text, "on=%s grid=%ld,%ld,%ld block=%ld,%ld,%ld%s%s", prange_dev_name, blocks[0], blocks[1],
+           blocks[2], threads[0], threads[1], threads[2], team, gpu->is_in_order && !gpu->is_empty ? " why=guard" : "");
+  prange_trace("run", gpu->site, "%s", text);
+  prange_profile_detail(gpu->site, "%s", text);
+}
+
+static void collect_result(prange_gpu *gpu, prange_gpu_sweep *sweep) {
+  Context *context = gpu->context;
+  if (sweep->result || (sweep->flags & PRANGE_GPU_MAY_ABORT))
+    prange_context_wait(context);
+  if (!sweep->result)
+    return;
+  memcpy(sweep->result, context->mailbox, (size_t)sweep->result_size);
+  prange_context_trace_copy(gpu->site, "host", sweep->result_name, sweep->result_size);
+  prange_memo_store(&context->memos, gpu, sweep);
+}
+
+static const char *run(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *rows) {
+  bool translates = sweep->flags & PRANGE_GPU_TRANSLATES;
+  const char *error = translates ? prange_rows_reserve(gpu, sweep, rows) : NULL;
+  if (error || (error = prange_arrays_acquire(gpu, sweep)))
+    return error;
+  if (prange_memo_recall(&gpu->context->memos, sweep))
+    return NULL;
+
+  Shape shape = {0};
+  if ((error = prange_choose_shape(gpu, sweep, &shape)) || (error = allocate_states(gpu, sweep, &shape)) ||
+      (translates && (error = prange_rows_send(gpu, rows, &shape.launch))) || (error = launch(sweep, &shape)))
+    return error;
+  gpu->context->pending = gpu->site;
+  if (sweep->flags & PRANGE_GPU_IS_TRACED)
+    trace(gpu, &shape);
+  if (!(sweep->flags & PRANGE_GPU_IS_PURE)) {
+    gpu->has_effects = 1;
+    prange_run_drop_views(gpu);
+    prange_arrays_note_writes(gpu, sweep);
+    prange_rows_receive(gpu, rows);
+  }
+  collect_result(gpu, sweep);
+  return NULL;
+}
+
+int prange_gpu_run(prange_gpu *gpu, prange_gpu_sweep *sweep) {
+  static _Thread_local const prange_site *last_warned; // a time loop would repeat the message
+  Rows rows = {0};
+  const char *error = run(gpu, sweep, &rows);
+  prange_rows_release(&rows);
+  if (!error)
+    return 1;
+  prange_context_wait(gpu->context); // the fault may be an earlier kernel's
+  if (gpu->device_array || gpu->has_effects)
+    prange_warn(gpu->site, "%s", error);
+  else if (error != prange_unbounded && last_warned != gpu->site)
+    prange_warn(gpu->site, "the loop runs on the CPU: %s", error);
+  last_warned = gpu->site;
+  return 0;
+}

@@ -1,0 +1,161 @@
+// prange/cuda/contract.h: sums of products over a rectangle of results, as in a matrix product or a convolution.
+// A block keeps a tile of the results in registers. It brings slices of both factors through shared memory, fetching
+// the next slices while it multiplies these.
+#pragma once
+#include "platform.h"
+
+namespace prange {
+
+constexpr int slice_depth = 16;
+
+// A thread has `own_rows` by `own_columns` results, in runs that it loads as 16 bytes.
+template <class T, int variant> struct Tiling {
+  static constexpr bool is_small = variant == 2, is_narrow = variant == 1, is_wide_type = sizeof(T) > 4;
+  static constexpr int run = 16 / sizeof(T);
+  static constexpr int own_rows = is_small ? 4 : 8, own_columns = is_small || is_wide_type ? 4 : 8;
+  static constexpr int threads = is_narrow ? 128 : 256;
+  static constexpr int columns = is_narrow ? 32 : 16 * own_columns;
+  static constexpr int rows = threads / (columns / own_columns) * own_rows;
+  static constexpr int resident_blocks = 512 / threads;
+  static constexpr int shared_bytes = 2 * slice_depth * (rows + columns + 2 * run) * sizeof(T) + (rows + columns) * 8;
+  static constexpr prange_tiling described = {rows, columns, threads, shared_bytes};
+};
+
+// Starts a copy to shared memory, which finish_copies awaits.
+template <class T, class From> PRANGE_DEVICE void start_copy(T *to, const From *from) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (is_same<T, From>) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"((unsigned)__cvta_generic_to_shared(to)), "l"(from),
+                 "n"(sizeof(T)));
+    return;
+  }
+#endif
+  *to = (T)*from;
+}
+
+static PRANGE_DEVICE void finish_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  __syncthreads();
+}
+
+// One factor, `width` lines of it. `address(line, step)` is a sum of a term for the line and a term for the step.
+// Neighbouring threads fetch neighbouring steps if `along_depth`, and otherwise neighbouring lines.
+template <class T, int width, int threads, bool along_depth, class Address> struct Factor {
+  static constexpr int run = 16 / sizeof(T), pitch = width + run;
+  struct alignas(16) Run {
+    T at[run];
+  };
+  struct Storage {
+    alignas(16) T slices[2][slice_depth][pitch];
+    const char *lines[width];
+  };
+
+  Storage &storage;
+  Address address;
+
+  // Lines past the edge repeat the last, and their results are dropped.
+  PRANGE_DEVICE void aim(long first, long count) const {
+    for (int line = threadIdx.x; line < width; line += threads)
+      storage.lines[line] = (const char *)address(least(first + line, count - 1), 0);
+  }
+
+  PRANGE_DEVICE void fetch(int side, unsigned first_step, unsigned depth) const {
+    constexpr int across = along_depth ? threads / slice_depth : width < threads ? width : threads;
+    constexpr int down = threads / across;
+    int first_line = along_depth ? threadIdx.x / down : threadIdx.x % across;
+    int own_step = along_depth ? threadIdx.x % down : threadIdx.x / across;
+    PRANGE_UNROLL
+    for (int i = 0; i < slice_depth; i += down) {
+      unsigned step = first_step + own_step + i;
+      long offset = (const char *)address(0, least(step, depth - 1)) - (const char *)address(0, 0);
+      T *to = &storage.slices[side][own_step + i][first_line];
+      PRANGE_UNROLL
+      for (int line = 0; line < width; line += across)
+        if (step < depth)
+          start_copy(to + line, (decltype(address(0, 0)))(storage.lines[first_line + line] + offset));
+        else
+          to[line] = 0;
+    }
+  }
+
+  // A thread's runs are spread over the width, so that a warp reads without bank conflicts.
+  template <int own> static PRANGE_DEVICE int line_of(int thread, int i) {
+    return i / run * (width / own * run) + thread * run + i % run;
+  }
+
+  template <int own> PRANGE_DEVICE void load(T (&values)[own], int side, int step, int thread) const {
+    PRANGE_UNROLL
+    for (int i = 0; i < own; i += run) {
+      Run loaded = *reinterpret_cast<const Run *>(&storage.slices[side][step][line_of<own>(thread, i)]);
+      PRANGE_UNROLL
+      for (int k = 0; k < run; k++)
+        values[i + k] = loaded.at[k];
+    }
+  }
+};
+
+template <class Tile, class T, class Left, class Right>
+PRANGE_DEVICE void multiply_tile(T (&sums)[Tile::own_rows][Tile::own_columns], const Left &left, const Right &right,
+                                 unsigned depth, int y, int x) {
+  left.fetch(0, 0, depth);
+  right.fetch(0, 0, depth);
+  int side = 0;
+  for (unsigned first = 0; first < depth; first += slice_depth, side ^= 1) {
+    finish_copies();
+    if (first + slice_depth < depth) {
+      left.fetch(side ^ 1, first + slice_depth, depth);
+      right.fetch(side ^ 1, first + slice_depth, depth);
+    }
+    PRANGE_UNROLL
+    for (int step = 0; step < slice_depth; step++) {
+      T a[Tile::own_rows], b[Tile::own_columns];
+      left.load(a, side, step, y);
+      right.load(b, side, step, x);
+      PRANGE_UNROLL
+      for (int i = 0; i < Tile::own_rows; i++) {
+        PRANGE_UNROLL
+        for (int j = 0; j < Tile::own_columns; j++)
+          sums[i][j] += a[i] * b[j];
+      }
+    }
+  }
+}
+
+// Calls `finish(row, column, sum)` with the sum over all steps of *left_at(row, step) * *right_at(column, step).
+// The grid has one block for each tile, and no count is 0.
+template <class T, int variant, bool left_along_depth, bool right_along_depth, class LeftAt, class RightAt,
+          class Finish>
+PRANGE_DEVICE void contract(long rows, long columns, unsigned depth, LeftAt left_at, RightAt right_at, Finish finish) {
+  using Tile = Tiling<T, variant>;
+  using Left = Factor<T, Tile::rows, Tile::threads, left_along_depth, LeftAt>;
+  using Right = Factor<T, Tile::columns, Tile::threads, right_along_depth, RightAt>;
+  static_assert(sizeof(typename Left::Storage) + sizeof(typename Right::Storage) == Tile::shared_bytes, "as launched");
+  Left left = {*reinterpret_cast<typename Left::Storage *>(shared_memory()), left_at};
+  Right right = {*reinterpret_cast<typename Right::Storage *>(&left.storage + 1), right_at};
+
+  unsigned tiles_across = (columns + Tile::columns - 1) / Tile::columns;
+  long top = (long)(blockIdx.x / tiles_across) * Tile::rows, first = (long)(blockIdx.x % tiles_across) * Tile::columns;
+  left.aim(top, rows);
+  right.aim(first, columns);
+  __syncthreads();
+
+  constexpr int threads_across = Tile::columns / Tile::own_columns;
+  int y = threadIdx.x / threads_across, x = threadIdx.x % threads_across;
+  T sums[Tile::own_rows][Tile::own_columns] = {};
+  multiply_tile<Tile>(sums, left, right, depth, y, x);
+
+  PRANGE_UNROLL
+  for (int i = 0; i < Tile::own_rows; i++) {
+    long row = top + Left::template line_of<Tile::own_rows>(y, i);
+    PRANGE_UNROLL
+    for (int j = 0; j < Tile::own_columns; j++) {
+      long column = first + Right::template line_of<Tile::own_columns>(x, j);
+      if (row < rows && column < columns)
+        finish(row, column, sums[i][j]);
+    }
+  }
+}
+
+} // namespace prange

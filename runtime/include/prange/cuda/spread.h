@@ -1,0 +1,109 @@
+// prange/cuda/spread.h: which thread runs which iterations.
+#pragma once
+#include "platform.h"
+
+namespace prange {
+
+// Visits first, first + stride, ... below `count`. Unrolled steps have no test between them, so their loads overlap.
+template <int unroll, class Index, class Body>
+PRANGE_DEVICE void stride_over(Index first, Index stride, Index count, Body body) {
+  Index index = first;
+  if constexpr (unroll > 1)
+    for (; index + (unroll - 1) * stride < count; index += unroll * stride) {
+      PRANGE_UNROLL
+      for (int step = 0; step < unroll; step++)
+        body(index + step * stride);
+    }
+  for (; index < count; index += stride)
+    body(index);
+}
+
+// Neighbouring threads that run one iteration together: all compute its scalars, and they share out its inner loops.
+// The size is a power of two. A team larger than a warp is the whole block.
+struct Team {
+  int size, lane;
+  unsigned mask;
+
+  PRANGE_DEVICE explicit Team(int size) : size(size), lane(threadIdx.x & (size - 1)) {
+    mask = size >= PRANGE_WARP ? ~0u : ((1u << size) - 1) << (lane_in_warp() - lane);
+  }
+
+  PRANGE_DEVICE bool leads() const { return lane == 0; }
+  PRANGE_DEVICE unsigned divide(unsigned threads) const { return threads >> __popcll(size - 1); }
+
+  PRANGE_DEVICE void sync() const {
+    if (size > PRANGE_WARP)
+      __syncthreads();
+    else if (size > 1)
+      __syncwarp(mask);
+  }
+
+  template <int unroll, class Index, class Body> PRANGE_DEVICE void spread(Index count, Body body) const {
+    stride_over<unroll, Index>(lane, size, count, body);
+  }
+
+  // Every member gets the same bits: the members' values, folded with the leader's first.
+  template <class T, class Fold> PRANGE_DEVICE T reduce(T value, Fold fold) const {
+    for (int gap = 1; gap < least<int>(size, PRANGE_WARP); gap *= 2) {
+      T other = shuffle(mask, value, lane_in_warp() ^ gap);
+      value = fold(lane & gap ? other : value, lane & gap ? value : other);
+    }
+    if (size <= PRANGE_WARP)
+      return value;
+    T *slots = warp_slots<T>();
+    if (lane_in_warp() == 0)
+      slots[warp_in_block()] = value;
+    __syncthreads();
+    value = slots[0];
+    for (int warp = 1; warp < size / PRANGE_WARP; warp++)
+      value = fold(value, slots[warp]);
+    __syncthreads();
+    return value;
+  }
+};
+
+// Each covers `count` iterations with one axis of the grid, however large that is.
+template <int unroll, class Body> PRANGE_DEVICE void spread_x(const Team &team, long count, Body body) {
+  long teams = team.divide(blockDim.x);
+  stride_over<unroll, long>(blockIdx.x * teams + team.divide(threadIdx.x), gridDim.x * teams, count, body);
+}
+
+template <class Body> PRANGE_DEVICE void spread_y(long count, Body body) {
+  stride_over<1, long>(blockIdx.y * blockDim.y + threadIdx.y, gridDim.y * blockDim.y, count, body);
+}
+
+template <class Body> PRANGE_DEVICE void spread_z(long count, Body body) {
+  stride_over<1, long>(blockIdx.z * blockDim.z + threadIdx.z, gridDim.z * blockDim.z, count, body);
+}
+
+// Like spread_x, until some thread's `first` names an earlier iteration.
+template <class T, class Body>
+PRANGE_DEVICE void search(const prange_launch &launch, long count, const T &first, Body body) {
+  long *found = &launch.signals->first_found;
+  long stride = (long)gridDim.x * blockDim.x;
+  for (long index = (long)blockIdx.x * blockDim.x + threadIdx.x; index < count; index += stride) {
+    if (index > *(volatile long *)found)
+      return;
+    body(index);
+    if (first <= index)
+      atomicMin((long long *)found, (long long)first);
+  }
+}
+
+// A thread's consecutive iterations. All threads of a block have equally many shares, of which some may be empty.
+struct Share {
+  long round, size, trips; // in a round, each thread of one block has a share
+
+  PRANGE_DEVICE Share(const prange_launch &launch, long trips) : round(blockIdx.x), size(launch.share), trips(trips) {}
+  PRANGE_DEVICE long rounds() const { return (trips + size * PRANGE_BLOCK - 1) / (size * PRANGE_BLOCK); }
+  PRANGE_DEVICE bool exists() const { return round * PRANGE_BLOCK * size < trips; }
+  PRANGE_DEVICE void advance() { round += gridDim.x; }
+  PRANGE_DEVICE long number() const { return round * PRANGE_BLOCK + threadIdx.x; }
+
+  template <class Body> PRANGE_DEVICE void each(Body body) const {
+    for (long index = number() * size, end = least(index + size, trips); index < end; index++)
+      body(index);
+  }
+};
+
+} // namespace prange

@@ -1,0 +1,179 @@
+// prange/gpu.h: what the host code of a GPU build calls. It includes no system header, so the user's names stay free.
+#pragma once
+#include "gpu_launch.h"
+#include "runtime.h"
+
+#pragma GCC visibility push(hidden)
+
+// ---- One execution of a loop
+
+enum { PRANGE_GPU_USE_CPU = -1 }; // no outcome of a loop
+
+// What may stay on the device when the loop ends.
+enum {
+  PRANGE_GPU_KEEPS_NOTHING,
+  PRANGE_GPU_KEEPS_ALL_BUT_STACK, // the function has arrays of its own, which may die before they are written back
+  PRANGE_GPU_KEEPS_ALL,
+};
+
+enum {
+  PRANGE_GPU_READS = 1,
+  PRANGE_GPU_WRITES = 2,
+  PRANGE_GPU_TIGHT = 4,       // all of the range lies in the user's object
+  PRANGE_GPU_OVERWRITTEN = 8, // so nothing need be copied in
+  PRANGE_GPU_BOUNDED = 16,    // the range is known
+  PRANGE_GPU_LOCATED = 32,    // the base is known
+  PRANGE_GPU_IN_PLACE = 64,   // it is device memory
+};
+
+// Memory that a loop reaches through one pointer.
+typedef struct prange_gpu_array {
+  const char *name;
+  int flags;
+  int group; // arrays of one group have the same base, and keep their distances on the device
+  long base, low, high;
+  void *device; // `base` for kernels
+} prange_gpu_array;
+
+// Host addresses [low, high) whose current bytes the host can read `shift` bytes further on.
+typedef struct prange_gpu_view {
+  long low, high, shift;
+} prange_gpu_view;
+
+enum { PRANGE_GPU_VIEWS = 4 };
+
+typedef struct prange_gpu {
+  prange_site *site;
+  int keeps, is_fused;
+  int has_rows; // it follows pointers that it loads, to the ranges that prange_gpu_touch recorded
+  prange_gpu_array *arrays;
+  int array_count;
+
+  // The rest starts as zero, and belongs to the library.
+  struct prange_context *context;
+  struct prange_holdings *holdings;
+  const char *device_array; // the name of one that is device memory
+  int device, has_read_device, is_empty, is_in_order, has_effects;
+  double started;
+  prange_gpu_view views[PRANGE_GPU_VIEWS];
+  long view_bytes, view_count;
+} prange_gpu;
+
+void prange_gpu_locate(prange_gpu *gpu, int array, const void *base);
+void prange_gpu_bound(prange_gpu *gpu, int array, long low, long high);
+void prange_gpu_overwrite(prange_gpu *gpu, int array, int is_overwritten);
+// Takes the device, and returns 1; or returns 0 if the CPU should run the loop.
+int prange_gpu_begin(prange_gpu *gpu, double work);
+// For a loop that is empty, or whose guard has failed. Each ends the run and returns 0 if the user's code can take
+// over; otherwise one GPU thread must run the loop in order.
+int prange_gpu_skip(prange_gpu *gpu);
+int prange_gpu_fail_guard(prange_gpu *gpu);
+// Ends the run and returns PRANGE_GPU_USE_CPU, or ends the program if the CPU cannot take over.
+int prange_gpu_give_up(prange_gpu *gpu);
+void prange_gpu_end(prange_gpu *gpu);
+
+// ---- The host's loads and stores, wherever the memory is
+
+const void *prange_gpu_fetch(prange_gpu *gpu, long address, long size);
+static inline void *prange_gpu_read(prange_gpu *gpu, const void *pointer, long size) {
+  long address = (long)pointer;
+  for (const prange_gpu_view *view = gpu->views; view < gpu->views + PRANGE_GPU_VIEWS; view++)
+    if (view->low <= address && address + size <= view->high)
+      return (void *)(address + view->shift);
+  return (void *)prange_gpu_fetch(gpu, address, size);
+}
+void prange_gpu_write(prange_gpu *gpu, void *to, const void *from, long size); // `from` is the host's own
+void prange_gpu_yield(prange_gpu *gpu);                                        // the host may touch anything next
+
+// Inspections that record touches run on the host. The first and the last call return 0 where a guard would fail.
+int prange_gpu_touches_begin(prange_gpu *gpu);
+void prange_gpu_touch(prange_gpu *gpu, int access, long iteration, long low, long high, int is_write);
+int prange_gpu_touches_end(prange_gpu *gpu);
+
+// ---- Sweeps
+
+typedef enum prange_gpu_layout {
+  PRANGE_GPU_GRID,   // `extent` iterations along each axis, in any order
+  PRANGE_GPU_SHARES, // each thread has consecutive iterations
+  PRANGE_GPU_TILES,  // a contraction of extent[1] rows by extent[0] columns
+  PRANGE_GPU_SINGLE,
+} prange_gpu_layout;
+
+enum {
+  PRANGE_GPU_IS_PURE = 1,   // it changes none of the user's memory
+  PRANGE_GPU_IS_TRACED = 2, // it is the one that the trace shows
+  PRANGE_GPU_IS_UNEVEN = 4,
+  PRANGE_GPU_IS_REPRODUCIBLE = 8,
+  PRANGE_GPU_IS_SEARCH = 16,
+  PRANGE_GPU_MAY_ABORT = 32,
+  PRANGE_GPU_TRANSLATES = 64, // it looks host addresses up in prange_launch.mappings
+};
+
+typedef struct prange_gpu_bins {
+  int array, element_size;
+  int is_rounded; // the order of the updates changes the result's bits
+  prange_bins device;
+} prange_gpu_bins;
+
+typedef struct prange_gpu_scratch {
+  long bytes, align;
+  int needs_shared;
+  prange_pad device;
+} prange_gpu_scratch;
+
+typedef struct prange_gpu_argument {
+  void *value;
+  long size;
+} prange_gpu_argument;
+#define PRANGE_ARGUMENT(lvalue) {&(lvalue), sizeof(lvalue)}
+
+typedef struct prange_gpu_sweep {
+  const prange_kernel *kernels; // several for a contraction, with different tiles
+  int kernel_count;
+  prange_gpu_layout layout;
+  int flags;
+  int rank;
+  long extent[3];
+  int unroll;    // iterations of a thread along the first axis
+  long block[3]; // the user's clause, or zeros
+
+  long team_trips;   // if threads can share inner loops: how long those are
+  long team_element; // and the element's size, if each iteration has its own stretch of an array
+
+  const int *arrays;
+  int array_count;
+  prange_gpu_bins *bins;
+  int bins_count;
+  prange_gpu_scratch *scratches;
+  int scratch_count;
+  const prange_gpu_argument *arguments; // those after the prange_launch
+  int argument_count;
+
+  void *result;
+  long result_size;
+  const char *result_name;
+  prange_prefix *prefix; // filled in by a prefix sweep
+} prange_gpu_sweep;
+
+// Returns 0 if the sweep could not start; then nothing has changed.
+int prange_gpu_run(prange_gpu *gpu, prange_gpu_sweep *sweep);
+
+// ---- Marks in the user's functions. codegen/cuda/marks.c repeats these declarations there.
+// Most return 0, so that they fit wherever a declaration or a test does.
+
+// The host is about to read, or also write, `size` bytes. A negative size stands for anything outside `data` blocks.
+int prange_gpu_host_reads(unsigned long address, long size);
+int prange_gpu_host_writes(unsigned long address, long size);
+int prange_gpu_host_writes_stack(void);
+int prange_gpu_host_frees(unsigned long block);
+int prange_gpu_host_loops(void); // a marked loop runs on the host, so `data` blocks count too
+// Before a loop with no kernel: ends the program if `address` is device memory.
+int prange_gpu_host_needs(unsigned long address, const char *name, const char *file, int line);
+void prange_gpu_leave(int *scope);
+
+// Returns a handle for prange_gpu_data_end. An `out` section does not need the host's values.
+void *prange_gpu_data_begin(unsigned long address, long size, int is_out);
+void prange_gpu_data_end(void **section);
+int prange_gpu_update(unsigned long address, long size, int to_host);
+
+#pragma GCC visibility pop
