@@ -1,0 +1,99 @@
+// ir/gpu.h: a plan as a GPU runs it: host code that reaches memory through the run-time library, and kernels.
+#pragma once
+#include "ir/plan.h"
+
+typedef enum Axis {
+  AXIS_X, // of the grid
+  AXIS_Y,
+  AXIS_Z,
+  AXIS_TEAM,   // the threads that run one iteration together
+  AXIS_SHARE,  // one thread's consecutive iterations
+  AXIS_SEARCH, // like AXIS_X, up to the first find
+} Axis;
+
+// A loop from 0 to `count` whose iterations threads share out.
+typedef struct Spread {
+  Axis axis;
+  Var *index;
+  const Expr *count;
+  int unroll;
+  const InnerLoop *inner; // on AXIS_TEAM: its reductions are merged over the team afterwards
+} Spread;
+
+// results[row][column] get the sum over all steps of left(row, step) * right(column, step).
+typedef struct Contraction {
+  Var *row, *column, *step; // unsigned
+  Var *sum;
+  const Expr *depth;                        // host expression (long)
+  Stmt *left, *right;                       // blocks that return a factor's address
+  bool left_along_depth, right_along_depth; // consecutive steps are neighbours in memory
+  Stmt *finish;                             // does an iteration's work, given `sum`
+} Contraction;
+
+// A thread's scratch buffer.
+typedef struct Pad {
+  const char *name;
+  Var *memory;
+  const Expr *bytes; // host expression (long)
+  int64_t align;
+  int64_t lane_bytes; // the size of the elements in which a warp's buffers are interleaved, or 0
+  bool needs_shared;
+} Pad;
+
+typedef enum Layout { LAYOUT_GRID, LAYOUT_SHARES, LAYOUT_TILES, LAYOUT_SINGLE } Layout;
+
+typedef struct Kernel {
+  const char *name;      // what tells it from the sweep's other kernels; NULL for the plain one
+  const Expr *condition; // host test that it applies; NULL for the plain one
+  Layout layout;
+  Stmt *body;
+  Map spreads;   // from loops of the body to their Spread
+  Exprs extents; // host expressions (long): the iterations along each axis, roughly
+  int unroll;    // along AXIS_X
+
+  const Expr *team_trips; // host expression (long): about how long the loops on AXIS_TEAM are; NULL if there are none
+  int64_t team_element;   // the size of the elements that those loops stream through, or 0
+  const Contraction *contraction;
+  LIST(Pad *) pads;
+
+  Vars rebased;    // host pointers for which it gets the device's address; all others keep the host's
+  Vars restricted; // those of them that are the only way to their memory
+  Vars aligned;    // and those that are multiples of 16
+  bool translates; // it looks up where host addresses are
+  bool is_pure;    // it changes none of the user's memory
+  bool may_abort;
+} Kernel;
+
+typedef struct GpuSweep {
+  LIST(const Kernel *) kernels; // the first that applies runs; the last is the plain one
+  Vars results;                 // the host variables that it sets
+  Stmt *seed;
+} GpuSweep;
+
+// What a function must tell the run-time library before one of its statements, for data to stay on the device.
+typedef enum MarkKind { MARK_READS, MARK_WRITES, MARK_WRITES_STACK, MARK_FREES } MarkKind;
+
+typedef struct Mark {
+  MarkKind kind;
+  const Stmt *before;
+  const Expr *address; // of the user's variables, with no load; NULL stands for anything
+  int64_t size;
+} Mark;
+
+typedef struct Residency {
+  LIST(Mark) marks;
+  bool has_own_arrays; // on its stack
+} Residency;
+
+typedef struct GpuPlan {
+  Var *run;                   // the prange_gpu, which the steps hand to the library
+  LIST(Step) steps;           // in place of the plan's. Each sweep among them has kernels.
+  int device_step;            // the device is taken before this one
+  Footprints arrays;          // those with a base, numbered as the library knows them
+  bool has_rows;              // some footprint has no base
+  Sweep *in_order;            // NULL if there is no need, or no kernel
+  const Residency *residency; // of the loop's function; NULL if nothing stays on the device
+} GpuPlan;
+
+// How kernels spell a function of the C library or of prange's; NULL if they cannot call it.
+const char *gpu_function_name(const Function *function);

@@ -1,0 +1,201 @@
+// transforms/gpu/kernels.c: builds a plain kernel for each sweep, and faster ones for when the host finds that they
+// apply.
+#include "transforms/gpu/kernels.h"
+#include "ir/library.h"
+#include "ir/walk.h"
+#include "transforms/gpu/mappings.h"
+#include "transforms/gpu/support.h"
+
+enum { VECTOR_BYTES = 16 };
+
+Stmt *copy_keeping_variables(const Stmt *code) {
+  Map same = {0};
+  Vars declared = stmt_declared_variables(code);
+  FOR_EACH(var, declared)
+    map_put(&same, var, var);
+  return stmt_clone(code, &same);
+}
+
+static bool uses_pointers(const Function *function) {
+  Exprs nodes = stmt_nodes(function->body);
+  FOR_EACH(node, nodes)
+    if (node->type->kind == TYPE_POINTER &&
+        (node->kind != EXPR_FUNCTION || (node->function->body && uses_pointers(node->function))))
+      return true;
+  return false;
+}
+
+// What a function's pointers hold depends on the kernel that calls it.
+static const Expr *own_callee(const Expr *expr, void *copies) {
+  if (expr->kind != EXPR_FUNCTION || !expr->function->body || !uses_pointers(expr->function))
+    return NULL;
+  if (!map_get(copies, expr->function)) {
+    Function *copy = arena_copy(expr->function, sizeof *copy);
+    copy->body = copy_keeping_variables(copy->body);
+    map_put(copies, expr->function, copy);
+    walk_stmt(copy->body, &(Walker){.before_expr = own_callee, .context = copies});
+  }
+  return expr_function(map_get(copies, expr->function));
+}
+
+static Vars results_of(const Sweep *sweep) {
+  Vars results = {0};
+  FOR_EACH(accumulation, sweep->accumulations)
+    FOR_EACH(state, accumulation->state)
+      PUSH(results, state);
+  Vars hosts = sweep->kind == SWEEP_ONCE ? stmt_free_variables(sweep->body) : (Vars){0};
+  FOR_EACH(var, hosts)
+    if (!var->initializer && (stmt_writes(sweep->body, var) || CONTAINS(stmt_addressed_variables(sweep->body), var)))
+      PUSH(results, var);
+  return results;
+}
+
+static Layout layout_of(const Sweep *sweep) {
+  bool is_ordered = sweep->kind == SWEEP_PREFIX || sweep->seed || sweep->prefixes.count;
+  FOR_EACH(accumulation, sweep->accumulations)
+    is_ordered |= accumulation->is_ordered;
+  return sweep->kind == SWEEP_ONCE ? LAYOUT_SINGLE : is_ordered ? LAYOUT_SHARES : LAYOUT_GRID;
+}
+
+static bool aborts(const Stmt *stmt, const void *unused) {
+  const Function *callee = stmt_callee(stmt);
+  return callee && (library_role(callee) == LIBRARY_ABORT || (callee->body && stmt_any(callee->body, aborts, unused)));
+}
+
+static Nest *start_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+  Kernel *kernel =
+      MAKE(Kernel, .layout = layout_of(sweep), .unroll = 1, .may_abort = stmt_any(sweep->body, aborts, NULL),
+           .is_pure = sweep->kind != SWEEP_MAIN && sweep->kind != SWEEP_ONCE);
+  Nest *nest =
+      MAKE(Nest, .unit = unit, .plan = plan, .sweep = sweep, .kernel = kernel, .body = stmt_clone(sweep->body, NULL));
+  walk_stmt(nest->body, &(Walker){.before_expr = own_callee, .context = &(Map){0}});
+  zero_scratch(nest->body);
+  if (kernel->layout == LAYOUT_GRID && !plan->clauses.block.count)
+    promote_local_arrays(nest->body);
+  Vars seen = results_of(sweep);
+  FOR_EACH(prefix, sweep->prefixes)
+    FOR_EACH(state, prefix->gpu->results)
+      PUSH(seen, state);
+  nest->pointers = pointers_analyse(sweep, nest->body, seen);
+  map_scratch(nest);
+  if (kernel->layout != LAYOUT_SINGLE)
+    nest_survey(nest);
+  kernel->body = nest->body;
+  return nest;
+}
+
+static void map_iterations(Nest *nest) {
+  Kernel *kernel = nest->kernel;
+  if (kernel->layout == LAYOUT_SINGLE)
+    return;
+  if (kernel->layout == LAYOUT_SHARES || nest->sweep->kind == SWEEP_SEARCH) {
+    kernel->extents = EXPRS(nest->sweep->trips);
+    spread_level(nest, nest->top, kernel->layout == LAYOUT_SHARES ? AXIS_SHARE : AXIS_SEARCH);
+    return;
+  }
+  GridPlan grid = choose_grid(nest);
+  map_teams(nest, grid.innermost);
+  map_grid(nest, grid);
+}
+
+// ---- What a kernel may assume of its pointers
+
+static void assume(Kernel *kernel, const Expr *test) {
+  kernel->condition = kernel->condition ? expr_binary(OP_AND_THEN, kernel->condition, test) : test;
+}
+
+static const Expr *address_of(Var *base) { return expr_cast(type_long(), expr_var(base)); }
+
+// The guards have shown that arrays are apart, except those that may be the same.
+static void restrict_pointers(const Nest *nest, bool assumes_distinct) {
+  Footprints footprints = nest->sweep->footprints;
+  Vars doubtful = {0};
+  for (int i = 0; i < footprints.count; i++)
+    for (int k = 0; k < i; k++) {
+      const Footprint *a = footprints.items[i], *b = footprints.items[k];
+      if (!a->base || !b->base)
+        return;
+      if (a->base == b->base || !(a->writes || b->writes) || !(a->may_be_in_place || b->may_be_in_place))
+        continue;
+      if (assumes_distinct) {
+        assume(nest->kernel, expr_binary(OP_NOT_EQUAL, address_of(a->base), address_of(b->base)));
+      } else {
+        PUSH(doubtful, a->base);
+        PUSH(doubtful, b->base);
+      }
+    }
+  FOR_EACH(footprint, footprints)
+    if (footprint->base && !CONTAINS(doubtful, footprint->base))
+      PUSH_UNIQUE(nest->kernel->restricted, footprint->base);
+}
+
+static void align_records(const Nest *nest) {
+  FOR_EACH(footprint, nest->sweep->footprints) {
+    const Type *element = footprint->base ? footprint->base->type->element : NULL;
+    if (!element || (element->kind != TYPE_RECORD && element->kind != TYPE_COMPLEX) || element->align >= VECTOR_BYTES ||
+        element->size % VECTOR_BYTES != 0 || element->size > 4L * VECTOR_BYTES ||
+        CONTAINS(nest->kernel->aligned, footprint->base))
+      continue;
+    PUSH(nest->kernel->aligned, footprint->base);
+    const Expr *remainder = expr_binary(OP_AND, address_of(footprint->base), expr_long(VECTOR_BYTES - 1));
+    assume(nest->kernel, expr_binary(OP_EQUAL, remainder, expr_long(0)));
+  }
+}
+
+// A compiler may move restricted accesses across the barriers of a team. `independent` drops the guards.
+static const Kernel *finish_kernel(Nest *nest) {
+  Kernel *kernel = nest->kernel;
+  pointers_apply(nest->pointers, kernel);
+  Vars candidates = kernel->restricted;
+  kernel->restricted = (Vars){0};
+  if (kernel->translates || kernel->layout == LAYOUT_SINGLE || nest->plan->clauses.independent)
+    return kernel;
+  FOR_EACH(base, candidates) {
+    bool is_written = false;
+    FOR_EACH(footprint, nest->sweep->footprints)
+      is_written |= footprint->base == base && footprint->writes;
+    if (!is_written || !(kernel->team_trips || nest->sweep->arrays.count))
+      PUSH(kernel->restricted, base);
+  }
+  return kernel;
+}
+
+// ---- The variants
+
+static const Kernel *tiled_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+  Nest *nest = start_kernel(unit, plan, sweep);
+  nest->kernel->name = "tiled";
+  restrict_pointers(nest, true);
+  return map_contraction(nest) ? finish_kernel(nest) : NULL;
+}
+
+static const Kernel *assuming_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+  Nest *nest = start_kernel(unit, plan, sweep);
+  nest->kernel->name = "apart";
+  restrict_pointers(nest, true);
+  align_records(nest);
+  if (!nest->kernel->condition)
+    return NULL;
+  map_iterations(nest);
+  return finish_kernel(nest)->translates ? NULL : nest->kernel;
+}
+
+static const Kernel *plain_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+  Nest *nest = start_kernel(unit, plan, sweep);
+  restrict_pointers(nest, false);
+  map_iterations(nest);
+  return finish_kernel(nest);
+}
+
+GpuSweep *make_kernels(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+  GpuSweep *gpu = MAKE(GpuSweep, .results = results_of(sweep));
+  bool is_main_grid = sweep->kind == SWEEP_MAIN && layout_of(sweep) == LAYOUT_GRID;
+  bool may_tile = is_main_grid && pass_is_enabled(unit, "tiling") && !plan->clauses.block.count;
+  const Kernel *faster = may_tile ? tiled_kernel(unit, plan, sweep) : NULL;
+  if (!faster && is_main_grid)
+    faster = assuming_kernel(unit, plan, sweep);
+  if (faster)
+    PUSH(gpu->kernels, faster);
+  PUSH(gpu->kernels, plain_kernel(unit, plan, sweep));
+  return gpu;
+}

@@ -1,0 +1,23 @@
+// transforms/gpu/mappings.h: the ways to lay a sweep's iterations over threads. Each has a file of its name.
+#pragma once
+#include "transforms/gpu/nest.h"
+
+// A perfect nest of independent loops becomes the grid. Returns the innermost level of that nest.
+typedef struct GridPlan {
+  Levels axes; // from AXIS_X on
+  const Level *innermost;
+} GridPlan;
+GridPlan choose_grid(const Nest *nest);
+void map_grid(Nest *nest, GridPlan grid);
+
+// Several threads run each iteration of `level`, if its inner loops can all be shared out.
+void map_teams(Nest *nest, const Level *level);
+
+// A sum of products becomes tiles. Returns false, with nothing changed, if the sweep is not one.
+bool map_contraction(Nest *nest);
+
+// Before the pointers are analysed: small arrays with irregular subscripts become scratch buffers.
+void promote_local_arrays(Stmt *body);
+// Gives each allocation a pad.
+void map_scratch(Nest *nest);
+void zero_scratch(Stmt *body); // writes out the clearing that calloc implies
