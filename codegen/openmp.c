@@ -2,6 +2,7 @@
 #include "codegen/openmp.h"
 #include "codegen/entry.h"
 #include "codegen/openmp/job.h"
+#include "codegen/openmp/vector.h"
 
 typedef LIST(Job *) Jobs;
 
@@ -72,10 +73,7 @@ static void print_step(Entry *entry, const Step *step, Jobs jobs) {
   case STEP_SIZE: print_size(entry); break;
   case STEP_SWEEP:
     text_blank(entry->out);
-    if (step->sweep->kind == SWEEP_ONCE)
-      job_print_once(entry, job_of(jobs, step->sweep));
-    else
-      job_print_launch(entry, job_of(jobs, step->sweep));
+    job_print_launch(entry, job_of(jobs, step->sweep));
     text_blank(entry->out);
     break;
   }
@@ -85,8 +83,7 @@ void openmp_print_plan(Printer *printer, const Unit *unit, const Plan *plan, con
   (void)unit;
   Jobs jobs = make_jobs(plan, name);
   FOR_EACH(job, jobs)
-    if (job->sweep->kind != SWEEP_ONCE)
-      job_print_functions(printer, job);
+    job_print_functions(printer, job);
 
   Entry entry = {.printer = printer, .out = printer->out, .plan = plan};
   print_reset_names(printer);
@@ -103,6 +100,6 @@ void openmp_print_plan(Printer *printer, const Unit *unit, const Plan *plan, con
 }
 
 void openmp_print_includes(Text *out, const Unit *unit) {
-  (void)unit;
   text_line(out, "#include <prange/openmp.h>");
+  vector_print_includes(out, unit);
 }

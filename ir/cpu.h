@@ -4,7 +4,26 @@
 #pragma once
 #include "ir/plan.h"
 
-typedef enum Isa { ISA_PORTABLE, ISA_AVX2, ISA_AVX512 } Isa;
+typedef enum Isa {
+  ISA_PORTABLE,
+  ISA_EXACT_AVX2, // never fuses a multiply and an add
+  ISA_AVX2,
+  ISA_AVX512,
+} Isa;
+
+const char *isa_name(Isa isa); // as prange/vector.h has it, in lower case
+
+// The types of prange/vector.h. They are opaque but for `name`, and for a vector's `element` and `count`. Operators
+// work lane by lane, a cast keeps the bits, and a subscript selects a lane.
+const Type *type_vector(const Type *element, int lanes);
+const Type *type_bit_mask(void);
+
+// What prange/vector_math.h can take from the C library, by the names for double. A NULL name ends the table.
+typedef struct VectorFunction {
+  const char *name;
+  int arguments;
+} VectorFunction;
+extern const VectorFunction vector_functions[];
 
 typedef struct CpuVersion {
   const char *name; // what tells it from the other versions; NULL for the plain one
@@ -15,6 +34,7 @@ typedef struct CpuVersion {
   Stmt *share;           // a block that runs [begin, end)
   Exprs buffers;         // host expressions (long): bytes to set aside for each of a worker's buffers; may be 0
 } CpuVersion;
+typedef LIST(CpuVersion *) CpuVersions;
 
 // An accumulated array of which each worker has a copy, `shift` bytes from the user's.
 typedef struct PrivateCopy {
@@ -37,14 +57,15 @@ typedef struct CpuSweep {
   Var *log;         // the share's touches
   Var *team;        // the prange_team
 
-  LIST(CpuVersion *) versions; // the first that applies runs; the last is portable and has no condition
-  CpuVersion *atomic;          // updates the user's arrays in place of copies; NULL if there is no need or no way
+  CpuVersions versions; // the first that applies runs; the last is portable and has no condition
+  CpuVersion *atomic;   // updates the user's arrays in place of copies; NULL if there is no need or no way
   LIST(PrivateCopy) copies;
   int64_t buffer_align;
 
   Cut cut;
-  bool is_dynamic;   // workers take shares as they come free, not in turn
-  const Expr *chunk; // the user's share size; may be NULL
-  Var *first;        // of a search, the state that holds the least index found
-  int touches;       // calls of prange_touch in the body
+  bool is_dynamic;       // workers take shares as they come free, not in turn
+  const Expr *chunk;     // the user's share size; may be NULL
+  Var *first;            // of a search, the state that holds the least index found
+  const Remark *sharing; // tells how the plain version is cut, if not by iterations
+  int touches;           // calls of prange_touch in the body
 } CpuSweep;

@@ -120,6 +120,7 @@ typedef struct Sweep {
   SweepKind kind;
   Var *index;        // long, from 0 to `trips`
   const Expr *trips; // host expression (long); may be 0
+  Var *counter; // the user's, if the body begins by declaring it as first + index * step, which does not wrap
   Stmt *body;        // a block: one iteration. Iterations may run in any order or at once.
   // After the sweep, each state is a host variable that holds all shares merged. A prefix sweep first runs `seed`,
   // host code that sets the states, and that share comes before all others.

@@ -1,5 +1,7 @@
 // transforms/map_cpu.c: how each sweep is shared out among threads, and the plain code that they run.
 #include "ir/walk.h"
+#include "transforms/cpu/promote.h"
+#include "transforms/cpu/sharing.h"
 #include "transforms/cpu/update.h"
 #include "transforms/cpu/version.h"
 #include "transforms/passes.h"
@@ -40,7 +42,7 @@ static void choose_cut(const Unit *unit, const Plan *plan, const Sweep *sweep) {
     return;
   }
   // A prefix sweep is cut for the main one.
-  bool is_uneven = sweep->is_uneven || (plan->main && plan->main->is_uneven);
+  bool is_uneven = sweep->is_uneven || plan->main->is_uneven;
   Schedule schedule = plan->clauses.schedule;
   cpu->is_dynamic = schedule == SCHEDULE_AUTO ? is_uneven : schedule != SCHEDULE_STATIC;
   cpu->chunk = plan->clauses.chunk;
@@ -85,43 +87,42 @@ static const char *describe_array(const CpuSweep *cpu, const ArrayAccumulation *
 
 // ---- The pass
 
-static void fill_version(const Sweep *sweep, CpuVersion *version) {
-  block_add(version->share, sweep->kind == SWEEP_ONCE ? stmt_clone(sweep->body, NULL) : version_share_loop(sweep));
-  version_lower(sweep, version);
-}
-
-static void map_sweep(const Unit *unit, const Plan *plan, Sweep *sweep) {
-  CpuSweep *cpu = sweep->cpu = cpu_sweep_new(sweep);
-  if (sweep->kind != SWEEP_ONCE) {
-    choose_cut(unit, plan, sweep);
-    FOR_EACH(array, sweep->arrays)
-      if (array->fold.op != COMBINE_LAST)
-        PUSH(cpu->copies, (PrivateCopy){array, var_new("shift", type_long())});
-  }
-  PUSH(cpu->versions, version_new(sweep, NULL, ISA_PORTABLE));
-  fill_version(sweep, LAST(cpu->versions));
-  if (may_be_atomic(unit, cpu)) {
-    cpu->atomic = version_new(sweep, "atomic", ISA_PORTABLE);
-    fill_version(sweep, cpu->atomic);
-  }
-}
-
-static void explain(const Plan *plan, const CpuSweep *cpu) {
-  cpu_remark(plan, (Remark){.kind = REMARK_CHOICE, .text = describe_schedule(plan, cpu)});
+static void explain(const Site *site) {
+  const CpuSweep *cpu = site->sweep->cpu;
+  site_remark(site, (Remark){.kind = REMARK_CHOICE, .text = describe_schedule(site->plan, cpu)});
   FOR_EACH_REF(copy, cpu->copies)
-    cpu_remark(plan,
-               (Remark){.kind = REMARK_CHOICE, .subject = copy->array->name, .text = describe_array(cpu, copy->array)});
+    site_remark(
+        site, (Remark){.kind = REMARK_CHOICE, .subject = copy->array->name, .text = describe_array(cpu, copy->array)});
+  explain_sharing(site);
+}
+
+static void map_sweep(const Site *site) {
+  const Sweep *sweep = site->sweep;
+  CpuSweep *cpu = sweep->cpu;
+  choose_cut(site->unit, site->plan, sweep);
+  FOR_EACH(array, sweep->arrays)
+    if (array->fold.op != COMBINE_LAST)
+      PUSH(cpu->copies, (PrivateCopy){array, var_new("shift", type_long())});
+
+  CpuVersion *plain = version_new(sweep, NULL, ISA_PORTABLE);
+  share_out(site, plain, promoted_body(site));
+  version_lower(sweep, plain);
+  PUSH(cpu->versions, plain);
+  if (may_be_atomic(site->unit, cpu)) {
+    cpu->atomic = version_new(sweep, "atomic", ISA_PORTABLE);
+    share_out(site, cpu->atomic, promoted_body(site));
+    version_lower(sweep, cpu->atomic);
+  }
+  explain(site);
 }
 
 void map_to_cpu(Unit *unit) {
-  Plans plans = unit_plans(unit);
-  FOR_EACH(plan, plans) {
+  FOR_EACH(plan, unit_plans(unit)) {
     FOR_EACH_REF(step, plan->steps) {
       if (step->kind != STEP_SWEEP)
         continue;
-      map_sweep(unit, plan, step->sweep);
-      if (step->sweep == plan->main || step->sweep->kind == SWEEP_SEARCH)
-        explain(plan, step->sweep->cpu);
+      step->sweep->cpu = cpu_sweep_new(step->sweep);
+      map_sweep(&(Site){unit, plan, step->sweep});
     }
   }
 }

@@ -34,7 +34,6 @@ void job_print_functions(Printer *printer, const Job *job);
 
 // launch.c
 void job_print_launch(Entry *entry, Job *job);
-void job_print_once(Entry *entry, Job *job);
 // Calls `call`, which names `counter`, for each value below `count`.
 void print_parallel_calls(Text *out, const char *counter, const char *count, const char *threads, const char *call);
 void print_give_up_unless(const Entry *entry, const char *test, const char *why);

@@ -3,7 +3,7 @@
 #include "codegen/openmp/job.h"
 
 // Recording one touch and comparing it with the others.
-enum { CYCLES_PER_TOUCH = 8 };
+enum { CYCLES_PER_TOUCH = 40 };
 
 typedef struct Launch {
   Entry *entry;
@@ -47,7 +47,8 @@ static void print_adoption(const Launch *launch, const CpuVersion *version) {
 }
 
 static const char *version_test(Printer *printer, const CpuVersion *version) {
-  return print_expr(printer, version->condition);
+  const char *has_isa = format("prange_has_%s()", isa_name(version->isa));
+  return version->condition ? format("%s && %s", has_isa, print_operand(printer, version->condition)) : has_isa;
 }
 
 static void print_choice(const Launch *launch) {
@@ -57,16 +58,22 @@ static void print_choice(const Launch *launch) {
   text_line(printer->out, "__typeof__(%s) *%s;", job->name, launch->function);
   if (launch->buffers)
     text_line(printer->out, "long %s[%d] = {0};", launch->sizes, launch->buffers);
-  for (int k = 0; k < cpu->versions.count - 1; k++) {
-    (k ? text_reopen : text_open)(printer->out, "%sif (%s)", k ? "else " : "",
-                                  version_test(printer, cpu->versions.items[k]));
-    print_adoption(launch, cpu->versions.items[k]);
+  int last = cpu->versions.count - 1;
+  if (!last) {
+    print_adoption(launch, LAST(cpu->versions));
+    return;
   }
-  if (cpu->versions.count > 1)
-    text_reopen(printer->out, "else");
+  text_line(printer->out, "#ifdef PRANGE_HAS_VECTORS");
+  for (int k = 0; k < last; k++) {
+    const CpuVersion *version = cpu->versions.items[k];
+    (k ? text_reopen : text_open)(printer->out, "%sif (%s)", k ? "else " : "", version_test(printer, version));
+    print_adoption(launch, version);
+  }
+  text_close_with(printer->out, " else");
+  text_line(printer->out, "#endif");
+  text_open(printer->out, "%s", "");
   print_adoption(launch, LAST(cpu->versions));
-  if (cpu->versions.count > 1)
-    text_close(printer->out);
+  text_close(printer->out);
 }
 
 static void print_copies_or_atomics(const Launch *launch) {
@@ -153,7 +160,7 @@ static void print_workers(const Launch *launch) {
 
 // Whether an inspection pays depends on the threads, which reproducible results must not.
 static void print_inspection_cost(const Entry *entry, const Job *job) {
-  if (!job->sweep->records_touches || (entry->plan->main && entry->plan->main->cpu->cut == CUT_REPRODUCIBLE))
+  if (!job->sweep->records_touches || entry->plan->main->cpu->cut == CUT_REPRODUCIBLE)
     return;
   const char *trips = print_operand(entry->printer, job->sweep->trips);
   print_give_up_unless(
@@ -181,9 +188,9 @@ void job_print_launch(Entry *entry, Job *job) {
     print_copies_or_atomics(&launch);
   print_cut(entry, job);
   print_reservations(&launch);
-  if (sweep == entry->plan->main || (sweep->kind == SWEEP_SEARCH && !entry->plan->main)) {
+  if (sweep == entry->plan->main) {
     text_line(entry->out, "prange_commit(&%s);", entry->run);
-    entry->has_committed = sweep == entry->plan->main;
+    entry->has_committed = true;
   }
   print_workers(&launch);
   if (sweep->records_touches)
@@ -191,17 +198,4 @@ void job_print_launch(Entry *entry, Job *job) {
                          "guard");
   copies_print_merging(entry, job, launch.copies);
   job_print_merging(entry, job);
-}
-
-void job_print_once(Entry *entry, Job *job) {
-  Printer *printer = entry->printer;
-  const CpuVersion *version = LAST(job->cpu->versions);
-  if (version->buffers.count) {
-    print_team(entry, job);
-    text_line(entry->out, "%s.workers = 1;", job->team);
-    print_buffer_reservation(entry, job, version->buffers.count, format("(long[%d]){0}", version->buffers.count));
-    text_line(entry->out, "void *%s = &%s, *%s = %s.scratch;", print_name(printer, job->cpu->team), job->team,
-              print_name(printer, job->cpu->buffers), job->team);
-  }
-  print_statements(printer, version->share);
 }

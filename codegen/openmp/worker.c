@@ -1,5 +1,6 @@
 // codegen/openmp/worker.c: the function that a worker runs, in each version. All versions have the same parameters.
 #include "codegen/openmp/job.h"
+#include "codegen/openmp/vector.h"
 #include "ir/walk.h"
 
 const char *job_function(const Job *job, const CpuVersion *version) {
@@ -118,7 +119,10 @@ static void print_version(Printer *printer, const Job *job, const CpuVersion *ve
   const CpuSweep *cpu = job->cpu;
   Worker names = {.printer = printer, .job = job};
   print_reset_names(printer);
-  text_open(out, "static void %s(%s)", job_function(job, version), name_parameters(&names));
+  text_open(out, "%sstatic void %s(%s)", vector_attributes(version->isa), job_function(job, version),
+            name_parameters(&names));
+  if (version->isa >= ISA_AVX2)
+    text_line(out, "PRANGE_MAY_FUSE");
   if (version->buffers.count)
     text_line(out, "void *%s = prange_worker_buffers(%s, %s);", print_name(printer, cpu->buffers), names.team,
               names.worker);
@@ -140,8 +144,17 @@ static void print_version(Printer *printer, const Job *job, const CpuVersion *ve
 void job_print_functions(Printer *printer, const Job *job) {
   job_print_state_type(printer, job);
   copies_print_functions(printer, job);
-  for (int k = job->cpu->versions.count - 1; k >= 0; k--)
-    print_version(printer, job, job->cpu->versions.items[k]);
-  if (job->cpu->atomic)
-    print_version(printer, job, job->cpu->atomic);
+  const CpuSweep *cpu = job->cpu;
+  print_version(printer, job, LAST(cpu->versions));
+  if (cpu->atomic)
+    print_version(printer, job, cpu->atomic);
+  if (cpu->versions.count == 1)
+    return;
+  const Dialect *plain = printer->dialect;
+  printer->dialect = &vector_dialect;
+  text_line(printer->out, "#ifdef PRANGE_HAS_VECTORS");
+  for (int k = 0; k < cpu->versions.count - 1; k++)
+    print_version(printer, job, cpu->versions.items[k]);
+  text_line(printer->out, "#endif");
+  printer->dialect = plain;
 }

@@ -3,8 +3,6 @@
 
 static const Expr *shifted(const CpuSweep *cpu, const Stmt *update) {
   const Expr *address = expr_address(update->target);
-  if (!cpu)
-    return address;
   // By way of an integer, since the copy is another object than the array.
   FOR_EACH_REF(copy, cpu->copies)
     if (copy->array == update->array)
@@ -20,13 +18,12 @@ static const Expr *define(Stmt *block, const char *name, const Expr *value, Loc 
 
 Stmt *update_privately(const CpuSweep *cpu, const Stmt *update) {
   Fold fold = update->array->fold;
-  if (fold.op == COMBINE_LAST && cpu)
+  if (fold.op == COMBINE_LAST)
     return update_atomically(update);
   Stmt *block = stmt_block();
   const Expr *element = expr_deref(define(block, "element", shifted(cpu, update), update->loc));
   const Expr *term = define(block, "term", update->value, update->loc);
-  const Expr *result = fold.op == COMBINE_LAST ? term : fold_apply(fold, element, term);
-  block_add(block, stmt_at(stmt_assign(element, result), update->loc));
+  block_add(block, stmt_at(stmt_assign(element, fold_apply(fold, element, term)), update->loc));
   return block;
 }
 

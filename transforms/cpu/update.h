@@ -2,7 +2,7 @@
 #pragma once
 #include "ir/cpu.h"
 
-// For a worker that has the array, or its copy in `cpu`, to itself. `cpu` is NULL for the user's array.
+// For a worker that has the array, or its copy, to itself.
 Stmt *update_privately(const CpuSweep *cpu, const Stmt *update);
 
 bool update_can_be_atomic(const ArrayAccumulation *array);

@@ -4,18 +4,21 @@
 #include "transforms/cpu/update.h"
 #include <string.h>
 
-// So that neighbouring shares seldom write to one cache line.
+// So that neighbouring shares of short iterations seldom write to one cache line.
 enum { SCALAR_GRANULE = 16 };
 
 CpuVersion *version_new(const Sweep *sweep, const char *name, Isa isa) {
-  return MAKE(CpuVersion, .name = name, .isa = isa, .trips = sweep->trips, .granule = SCALAR_GRANULE,
-              .share = stmt_block());
+  return MAKE(CpuVersion, .name = name, .isa = isa, .trips = sweep->trips, .share = stmt_block(),
+              .granule = stmt_has_kind(sweep->body, STMT_LOOP) ? 1 : SCALAR_GRANULE);
 }
 
-Stmt *version_share_loop(const Sweep *sweep) {
+void version_require(CpuVersion *version, const Expr *condition) {
+  version->condition = version->condition ? expr_binary(OP_AND_THEN, version->condition, condition) : condition;
+}
+
+Stmt *version_share_loop(const Sweep *sweep, Stmt *body) {
   const CpuSweep *cpu = sweep->cpu;
-  Stmt *loop =
-      stmt_counting_loop(sweep->index, expr_var(cpu->begin), expr_var(cpu->end), stmt_clone(sweep->body, NULL));
+  Stmt *loop = stmt_counting_loop(sweep->index, expr_var(cpu->begin), expr_var(cpu->end), body);
   if (cpu->first)
     loop->value =
         expr_binary(OP_AND_THEN, loop->value, expr_binary(OP_LESS, expr_var(sweep->index), expr_var(cpu->first)));
@@ -29,7 +32,7 @@ static const Expr *next_buffer(const Sweep *sweep, CpuVersion *version, const Ex
 }
 
 const Expr *version_add_buffer(const Sweep *sweep, CpuVersion *version, const Expr *bytes) {
-  const Expr *never_empty = expr_binary(OP_OR, bytes, expr_long(1));
+  const Expr *never_empty = expr_binary(OP_OR, library_call("prange_clamp", type_long(), EXPRS(bytes)), expr_long(1));
   const Expr *buffer = next_buffer(sweep, version, never_empty);
   return library_call("prange_buffer_memory", buffer->type, EXPRS(buffer));
 }
@@ -79,7 +82,7 @@ static Stmt *lower_statement(Stmt *stmt, void *context) {
   if (stmt->kind == STMT_UPDATE && lowering->version == cpu->atomic)
     return update_atomically(stmt);
   if (stmt->kind == STMT_UPDATE)
-    return update_privately(lowering->sweep->kind == SWEEP_ONCE ? NULL : cpu, stmt);
+    return update_privately(cpu, stmt);
   if (stmt->kind == STMT_ALLOCATE && stmt->scratch)
     return lower_allocation(lowering, stmt);
   return stmt_is_touch(stmt) ? add_log_argument(cpu, stmt) : stmt;
@@ -94,11 +97,16 @@ bool stmt_is_touch(const Stmt *stmt) {
   return callee && string_equal(callee->name, "prange_touch");
 }
 
-void cpu_remark(const Plan *plan, Remark remark) {
+const Remark *site_remark(const Site *site, Remark remark) {
+  const Plan *plan = site->plan;
   SourceLoop *loop = plan->loop;
-  if (plan->gpu || loop->fused_into || (loop->fused_plan && loop->fused_plan != plan))
-    return;
+  bool has_search = false;
+  FOR_EACH_REF(step, plan->steps)
+    has_search |= step->sweep && step->sweep->kind == SWEEP_SEARCH;
+  if (site->sweep->kind != (has_search ? SWEEP_SEARCH : SWEEP_MAIN) || plan->gpu || loop->fused_into ||
+      (loop->fused_plan && loop->fused_plan != plan))
+    return NULL;
   if (!remark.loc.file)
     remark.loc = loop->loc;
-  remark_add(&loop->remarks, remark);
+  return remark_add(&loop->remarks, remark);
 }

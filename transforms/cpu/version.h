@@ -2,14 +2,21 @@
 #pragma once
 #include "ir/cpu.h"
 
+// A sweep where it stands.
+typedef struct Site {
+  const Unit *unit;
+  const Plan *plan;
+  const Sweep *sweep;
+} Site;
+
 // A version with nothing in its share yet, cut by the sweep's iterations.
 CpuVersion *version_new(const Sweep *sweep, const char *name, Isa isa);
+void version_require(CpuVersion *version, const Expr *condition);
 
-// The loop that runs a copy of the sweep's body for each iteration of a share.
-Stmt *version_share_loop(const Sweep *sweep);
+// The loop that runs `body` for each iteration of a share.
+Stmt *version_share_loop(const Sweep *sweep, Stmt *body);
 
-// A pointer to a new buffer of the worker, valid until it is evaluated again. The run gives up beforehand unless it
-// gets `bytes`, a host expression.
+// A pointer to a new buffer of the worker. The run gives up beforehand unless it gets `bytes`, a wide host expression.
 const Expr *version_add_buffer(const Sweep *sweep, CpuVersion *version, const Expr *bytes);
 
 // Rewrites the updates, allocations and touches left in the version's share as plain C.
@@ -17,5 +24,6 @@ void version_lower(const Sweep *sweep, CpuVersion *version);
 
 bool stmt_is_touch(const Stmt *stmt); // a call of prange_touch
 
-// Records a decision on the plan's loop, unless the GPU or a fused plan runs that loop.
-void cpu_remark(const Plan *plan, Remark remark);
+// Records a decision on the plan's loop, if the sweep does that loop's work and neither the GPU nor a fused plan does.
+// Returns it, or NULL.
+const Remark *site_remark(const Site *site, Remark remark);

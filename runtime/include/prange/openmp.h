@@ -27,6 +27,8 @@ enum {
 static inline long prange_least(long a, long b) { return a < b ? a : b; }
 static inline long prange_greatest(long a, long b) { return a > b ? a : b; }
 
+static inline long prange_pieces(long total, long size) { return total > 0 ? (total - 1) / size + 1 : 0; }
+
 // ---- Setting a team up
 
 static inline void prange_team_start(prange_team *team, prange_run *run, int is_dynamic) {
@@ -44,7 +46,7 @@ static inline void prange_team_cut(prange_team *team, int style, long chunk, lon
   if (state_size)
     most = prange_least(PRANGE_MOST_STATES, prange_greatest(64, PRANGE_MOST_STATE_BYTES / state_size));
   // Work for every thread matters more than whole granules.
-  long wanted = style == PRANGE_REPRODUCIBLE ? 64 : 4L * team->run->threads;
+  long wanted = style == PRANGE_REPRODUCIBLE ? 64 : (style == PRANGE_EVEN ? 16L : 4L) * team->run->threads;
   while (team->granule > 1 && team->trips / team->granule < wanted)
     team->granule /= 2;
   prange_team_adopt(team, prange_cut(team->run, team->trips, style, prange_greatest(chunk, 0), team->granule, most));
@@ -57,8 +59,8 @@ static inline void prange_team_cut_search(prange_team *team) {
     size = 1 + (long)fitting;
   if (size > team->granule)
     size -= size % team->granule;
-  long count = team->trips > 0 ? (team->trips - 1) / size + 1 : 0;
-  prange_team_adopt(team, (prange_shares){.trips = team->trips, .count = count, .size = size});
+  prange_team_adopt(team,
+                    (prange_shares){.trips = team->trips, .count = prange_pieces(team->trips, size), .size = size});
 }
 
 // Gives each worker `count` buffers, those with a size ready for use. Returns 0 if there is no memory.

@@ -1,0 +1,36 @@
+#include "ir/cpu.h"
+
+const char *isa_name(Isa isa) {
+  static const char *const names[] = {
+      [ISA_PORTABLE] = "portable", [ISA_EXACT_AVX2] = "exact_avx2", [ISA_AVX2] = "avx2", [ISA_AVX512] = "avx512"};
+  return names[isa];
+}
+
+static Types vectors;
+
+static void forget_vectors(void *list) { *(Types *)list = (Types){0}; }
+
+const Type *type_vector(const Type *element, int lanes) {
+  FOR_EACH(type, vectors)
+    if (type->element == element && type->count == lanes)
+      return type;
+  if (!vectors.count)
+    arena_on_release(forget_vectors, &vectors);
+  char letter = element->kind == TYPE_FLOAT ? 'f' : element->is_signed ? 'i' : 'u';
+  int64_t size = element->size * lanes;
+  PUSH(vectors, MAKE(Type, .kind = TYPE_OPAQUE, .size = size, .align = size, .element = element, .count = lanes,
+                     .name = format("%c%ldx%d", letter, 8 * element->size, lanes)));
+  return LAST(vectors);
+}
+
+const Type *type_bit_mask(void) {
+  static const Type mask = {.kind = TYPE_OPAQUE, .size = 2, .align = 2, .name = "mask"};
+  return &mask;
+}
+
+const VectorFunction vector_functions[] = {
+    {"acos", 1}, {"acosh", 1}, {"asin", 1},  {"asinh", 1}, {"atan", 1},  {"atanh", 1}, {"cbrt", 1},
+    {"cos", 1},  {"cosh", 1},  {"erf", 1},   {"erfc", 1},  {"exp10", 1}, {"exp2", 1},  {"expm1", 1},
+    {"log", 1},  {"log10", 1}, {"log1p", 1}, {"log2", 1},  {"sin", 1},   {"sinh", 1},  {"tan", 1},
+    {"tanh", 1}, {"atan2", 2}, {"hypot", 2}, {"pow", 2},   {NULL, 0},
+};

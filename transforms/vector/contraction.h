@@ -1,0 +1,30 @@
+// transforms/vector/contraction.h: recognises a nest that computes many sums, or other folds, from shared operands:
+// a matrix product, a convolution, a table of distances.
+// Its independent loops are *dimensions*. Some operands change along one dimension, the lanes, and stay the same along
+// another, the rows; so a vector of them, once loaded, serves several rows.
+#pragma once
+#include "transforms/cpu/version.h"
+
+typedef struct Dimension {
+  Var *position;     // long, from 0
+  const Expr *trips; // host expression
+  const char *name;
+} Dimension;
+
+// A load that the rows share.
+typedef struct Operand {
+  const Expr *place; // in terms of positions, the counters of `loops` and host variables
+  Stmts loops;       // those around it in the point, the outermost first
+} Operand;
+
+typedef struct Contraction {
+  LIST(Dimension) dimensions;
+  int lanes, rows; // which dimensions
+  Stmt *point;     // all the work for one position in each dimension
+  Exprs lossless;  // see LaneBody
+  LIST(Operand) operands;
+  bool is_interchanged;
+} Contraction;
+
+// NULL if the sweep is none.
+const Contraction *find_contraction(const Site *site);

@@ -1,0 +1,268 @@
+#include "transforms/vector/tile.h"
+#include "ir/library.h"
+#include "ir/walk.h"
+#include "transforms/cpu/nest.h"
+#include "transforms/cpu/sharing.h"
+#include "transforms/vector/contraction.h"
+#include "transforms/vector/jam.h"
+#include "transforms/vector/widen.h"
+
+enum {
+  FEWEST_STEPS = 4,             // of a sum, to repay the packing
+  CACHED_PANEL_BYTES = 1 << 20, // a wider tile is not worth a panel that leaves the second-level cache
+  MOST_PANEL_BYTES = 16 << 20,
+};
+
+typedef struct Tiler {
+  const Site *site;
+  const Contraction *nest;
+  Gang gang;
+  int rows;
+  CpuVersion *version;
+  Var *lane;
+  Vars panels;
+  const Expr *panel_bytes; // of all, wide
+  bool needs_wide_lanes, has_failed;
+} Tiler;
+
+static int tile_width(const Tiler *tiler) { return tiler->gang.lanes * tiler->gang.parts; }
+
+static const Dimension *dimension_at(const Tiler *tiler, int position) {
+  return &tiler->nest->dimensions.items[position];
+}
+
+// ---- Panels
+
+static const Expr *operand_steps(const Operand *shared) {
+  const Expr *steps = expr_int(type_wide(), 1);
+  FOR_EACH(loop, shared->loops) {
+    const Expr *trips = library_call("prange_greatest", type_long(), EXPRS(loop->inner->uniform_trips, expr_long(0)));
+    steps = expr_cast(type_wide(), library_call("prange_clamp", type_long(),
+                                                EXPRS(expr_binary(OP_MULTIPLY, steps, expr_cast(type_wide(), trips)))));
+  }
+  return steps;
+}
+
+static void reserve_panels(Tiler *tiler) {
+  tiler->panel_bytes = expr_zero(type_wide());
+  FOR_EACH_REF(shared, tiler->nest->operands) {
+    const Type *element = shared->place->type;
+    const Expr *steps = operand_steps(shared);
+    const Expr *bytes = expr_binary(OP_MULTIPLY, steps, expr_int(type_wide(), element->size * tile_width(tiler)));
+    const Expr *memory = version_add_buffer(tiler->site->sweep, tiler->version, bytes);
+    PUSH(tiler->panels, block_define(tiler->version->share, "panel", expr_cast(type_pointer(element), memory)));
+    tiler->panel_bytes = expr_binary(OP_ADD, tiler->panel_bytes, bytes);
+    if (shared == tiler->nest->operands.items)
+      version_require(tiler->version, expr_binary(OP_GREATER_EQUAL, steps, expr_int(type_wide(), FEWEST_STEPS)));
+  }
+}
+
+static Stmt *next_in_panel(const Tiler *tiler, Var *cursor) {
+  return stmt_set(cursor, expr_address(expr_index(expr_var(cursor), expr_long(tile_width(tiler)))));
+}
+
+static Stmt *packing(const Tiler *tiler) {
+  const Stmt *point = tiler->nest->point;
+  Stmt *all = stmt_block();
+  for (int k = 0; k < tiler->panels.count; k++) {
+    const Operand *shared = &tiler->nest->operands.items[k];
+    Var *cursor = block_define(all, "packed", expr_var(tiler->panels.items[k]));
+    Stmt *inside = BLOCK(stmt_assign(expr_index(expr_var(cursor), expr_var(tiler->lane)), shared->place),
+                         next_in_panel(tiler, cursor));
+    for (int depth = shared->loops.count - 1; depth >= 0; depth--) {
+      const Stmt *original = shared->loops.items[depth];
+      Stmt *loop = arena_copy(original, sizeof *original);
+      loop->init = BLOCK(stmt_declare(original->inner->counter, expand_definitions(point, loop_first_value(original))));
+      loop->value = expand_definitions(point, original->value);
+      loop->body = inside;
+      inside = BLOCK(loop);
+    }
+    block_add_all(all, stmt_clone(inside, NULL));
+  }
+  return all;
+}
+
+typedef struct Unpacking {
+  const Stmt *point;
+  const Expr *place, *value;
+} Unpacking;
+
+static const Expr *replace_operand(const Expr *expr, void *context) {
+  const Unpacking *unpacking = context;
+  if (expr->kind == EXPR_ADDRESS)
+    return expr;
+  bool matches =
+      expr->kind == unpacking->place->kind && expr_equal(expand_definitions(unpacking->point, expr), unpacking->place);
+  return matches ? unpacking->value : NULL;
+}
+
+// The point, with its shared operands read from the panels.
+static Stmt *point_from_panels(const Tiler *tiler) {
+  Map copies = {0};
+  Stmt *point = stmt_clone(tiler->nest->point, &copies);
+  for (int k = 0; k < tiler->panels.count; k++) {
+    const Operand *shared = &tiler->nest->operands.items[k];
+    Stmt *step = ((Stmt *)map_get(&copies, LAST(shared->loops)))->body;
+    Var *cursor = var_new("packed", tiler->panels.items[k]->type), *value = var_new("shared", shared->place->type);
+    Unpacking unpacking = {point, expr_clone(shared->place, &copies), expr_var(value)};
+    walk_stmt(step, &(Walker){.before_expr = replace_operand, .context = &unpacking});
+    block_insert(step, 0, stmt_declare(value, expr_index(expr_var(cursor), expr_var(tiler->lane))));
+    block_add(step, next_in_panel(tiler, cursor));
+    block_insert(point, 0, stmt_declare(cursor, expr_var(tiler->panels.items[k])));
+  }
+  return point;
+}
+
+// ---- Tiles
+
+// For the lanes from `first` on, as far as their dimension goes.
+static Stmt *in_lanes(Tiler *tiler, Stmt *body, const Expr *first) {
+  const Dimension *dimension = dimension_at(tiler, tiler->nest->lanes);
+  LaneBody lanes = {body,
+                    dimension->position,
+                    1,
+                    .lane = tiler->lane,
+                    .lossless = tiler->nest->lossless,
+                    .signed_wraps = tiler->site->unit->signed_overflow_wraps};
+  Widener widener = {.gang = tiler->gang, .lanes = &lanes, .shapes = shapes_of(&lanes), .out = stmt_block()};
+  if (!widener.shapes) {
+    tiler->has_failed = true;
+    return widener.out;
+  }
+  block_add(widener.out, stmt_declare(first_lane_of(&widener, dimension->position), first));
+  block_add(widener.out, stmt_declare(first_lane_of(&widener, tiler->lane), expr_long(0)));
+  Parts *mask = NEW(Parts);
+  for (int k = 0; k < tiler->gang.parts; k++) {
+    const Expr *start = expr_binary(OP_ADD, first, expr_long((int64_t)k * tiler->gang.lanes));
+    const Expr *count =
+        library_call("prange_lanes_left", type_long(), EXPRS(lane_count(&widener), start, dimension->trips));
+    mask->of[k] = block_define(widener.out, "on", mask_first_lanes(&widener, count));
+  }
+  widen_body(&widener, mask);
+  tiler->needs_wide_lanes |= widener.needs_wide_lanes;
+  tiler->has_failed |= widener.failure != NULL;
+  return widener.out;
+}
+
+static bool changes_panels(const Tiler *tiler, int dimension) {
+  FOR_EACH_REF(shared, tiler->nest->operands)
+    if (expr_mentions(shared->place, dimension_at(tiler, dimension)->position))
+      return true;
+  return false;
+}
+
+// Takes the next digit off a tile's number, as the tile's first position in one dimension.
+static Var *take_digit(Tiler *tiler, Stmt *block, Var *rest, int position, int size) {
+  const Dimension *dimension = dimension_at(tiler, position);
+  const Expr *count = library_call("prange_pieces", type_long(), EXPRS(dimension->trips, expr_long(size)));
+  Var *first = size > 1 ? var_new(format("first_%s", dimension->name), type_long()) : dimension->position;
+  block_add(block, stmt_declare(first, expr_binary(OP_MULTIPLY, expr_binary(OP_REMAINDER, expr_var(rest), count),
+                                                   expr_long(size))));
+  block_add(block, stmt_set(rest, expr_binary(OP_DIVIDE, expr_var(rest), count)));
+  tiler->version->trips = expr_binary(OP_MULTIPLY, tiler->version->trips, count);
+  return first;
+}
+
+static void take_other_digits(Tiler *tiler, Stmt *block, Var *rest, bool of_panels) {
+  const Contraction *nest = tiler->nest;
+  for (int k = nest->dimensions.count - 1; k >= 0; k--)
+    if (k != nest->lanes && k != nest->rows && changes_panels(tiler, k) == of_panels)
+      take_digit(tiler, block, rest, k, 1);
+}
+
+// Tiles are numbered so that those of one panel are neighbours.
+static void add_tile_loop(Tiler *tiler) {
+  const Contraction *nest = tiler->nest;
+  const CpuSweep *cpu = tiler->site->sweep->cpu;
+  Stmt *each = stmt_block(), *share = tiler->version->share;
+  Var *tile = var_new("tile", type_long()), *packed = block_define(share, "packed_panel", expr_long(-1));
+  Var *rest = block_define(each, "rest", expr_var(tile));
+  tiler->version->trips = expr_long(1);
+  const Expr *first_row = expr_var(take_digit(tiler, each, rest, nest->rows, tiler->rows));
+  take_other_digits(tiler, each, rest, false);
+  const Expr *panel = expr_var(block_define(each, "wanted_panel", expr_var(rest)));
+  const Expr *first_lane = expr_var(take_digit(tiler, each, rest, nest->lanes, tile_width(tiler)));
+  take_other_digits(tiler, each, rest, true);
+
+  Stmt *pack = in_lanes(tiler, packing(tiler), first_lane);
+  block_add(pack, stmt_set(packed, panel));
+  block_add(each, stmt_if(expr_binary(OP_NOT_EQUAL, panel, expr_var(packed)), pack, NULL));
+  const Dimension *rows = dimension_at(tiler, nest->rows);
+  Stmt *kernel = unroll_and_jam(point_from_panels(tiler), rows->position, tiler->rows, first_row, rows->trips);
+  block_add(each, in_lanes(tiler, kernel, first_lane));
+  block_add(share, stmt_counting_loop(tile, expr_var(cpu->begin), expr_var(cpu->end), each));
+}
+
+// ---- Versions
+
+// An operand that two rows read is written by neither, which makes packing it safe.
+static void require_sizes(const Tiler *tiler, bool has_narrower) {
+  CpuVersion *version = tiler->version;
+  const Expr *columns = dimension_at(tiler, tiler->nest->lanes)->trips;
+  int fewest_columns = has_narrower ? tile_width(tiler) * 3 / 4 : tiler->gang.lanes / 2;
+  version_require(version,
+                  expr_binary(OP_GREATER_EQUAL, dimension_at(tiler, tiler->nest->rows)->trips, expr_long(tiler->rows)));
+  version_require(version, expr_binary(OP_GREATER, columns, expr_long(fewest_columns)));
+  if (has_narrower)
+    version_require(version,
+                    library_call("prange_fills_tiles", type_int(), EXPRS(columns, expr_long(tile_width(tiler)))));
+  const Expr *most_bytes = expr_int(type_wide(), has_narrower ? CACHED_PANEL_BYTES : MOST_PANEL_BYTES);
+  version_require(version, expr_binary(OP_LESS_EQUAL, tiler->panel_bytes, most_bytes));
+}
+
+static int sums_in_point(const Contraction *nest) {
+  LaneBody lanes = {nest->point, nest->dimensions.items[nest->lanes].position, 1, .lossless = nest->lossless};
+  int sums = count_live_vectors(shapes_of(&lanes));
+  return sums ? sums : 1;
+}
+
+static Tiler tile(const Site *site, const Contraction *nest, Isa isa, int parts) {
+  int rows = isa_registers(isa) * 3 / 4 / (parts * sums_in_point(nest));
+  for (int lanes = isa_vector_bytes(isa) / 4; rows >= 2; lanes /= 2) {
+    const char *name = format("%s_%dx%d", isa_name(isa), rows, lanes * parts);
+    Tiler tiler = {site,
+                   nest,
+                   {isa, site->unit->settings.fp, lanes, parts},
+                   rows,
+                   version_new(site->sweep, name, isa),
+                   .lane = var_new("lane", type_long())};
+    tiler.version->granule = 1;
+    reserve_panels(&tiler);
+    add_tile_loop(&tiler);
+    if (tiler.has_failed || !tiler.needs_wide_lanes)
+      return tiler;
+  }
+  return (Tiler){.has_failed = true};
+}
+
+static void explain(const Site *site, const Contraction *nest, Strings shapes) {
+  const char *rows = nest->dimensions.items[nest->rows].name, *lanes = nest->dimensions.items[nest->lanes].name;
+  withdraw_sharing_remark(site);
+  if (nest->is_interchanged)
+    site_remark(site,
+                (Remark){REMARK_NEST, .text = "loops interchanged, so that those which accumulate are innermost"});
+  site_remark(site,
+              (Remark){REMARK_NEST,
+                       .text = format(
+                           "tiled into registers along '%s' and '%s', with the operands that change along '%s' packed",
+                           rows, lanes, lanes)});
+  site_remark(site, (Remark){REMARK_CHOICE, .text = format("register tiles of %s; vector lanes run the loop over '%s'",
+                                                           string_join(shapes, " or "), lanes)});
+}
+
+bool add_tiled_versions(const Site *site, Isa isa, bool explains, CpuVersions *versions) {
+  bool is_wanted = pass_is_enabled(site->unit, "tiling") && !site->plan->clauses.tile.count;
+  const Contraction *nest = is_wanted ? find_contraction(site) : NULL;
+  Strings shapes = {0};
+  for (int parts = isa == ISA_AVX512 ? 4 : 2; nest && parts >= 2; parts /= 2) {
+    Tiler tiler = tile(site, nest, isa, parts);
+    if (tiler.has_failed)
+      continue;
+    require_sizes(&tiler, parts > 2);
+    PUSH(*versions, tiler.version);
+    PUSH(shapes, format("%d by %d", tiler.rows, tile_width(&tiler)));
+  }
+  if (shapes.count && explains)
+    explain(site, nest, shapes);
+  return shapes.count > 0;
+}

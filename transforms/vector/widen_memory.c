@@ -1,0 +1,142 @@
+// transforms/vector/widen_memory.c: loads and stores for all lanes of a part; see widen.h.
+// Neighbouring elements move as one vector. Others are gathered or scattered, by AVX-512's instructions or one by one.
+#include "ir/fold.h"
+#include "ir/walk.h"
+#include "transforms/vector/widen.h"
+
+static const double gather_price = 1.2, scatter_price = 2; // for each lane
+
+static bool is_bit_field(const Expr *lvalue) { return lvalue->kind == EXPR_FIELD && lvalue->field->is_bit_field; }
+
+static bool is_addressable(const Expr *lvalue) { return expr_is_lvalue(lvalue) && !is_bit_field(lvalue); }
+
+bool is_contiguous(const Widener *widener, const Expr *lvalue) {
+  Shape shape = shape_of_place(widener->shapes, lvalue);
+  return is_addressable(lvalue) && shape.kind == SHAPE_LINEAR && expr_is_int(shape.stride, lvalue->type->size);
+}
+
+static const Expr *as_elements(const Expr *pointer, const Type *type) {
+  const Type *element = type->kind == TYPE_POINTER || type->kind == TYPE_BOOL ? type_integer(type->size, false) : type;
+  return expr_cast(type_pointer(element), pointer);
+}
+
+static const Expr *first_address(Part part, const Expr *lvalue) {
+  return as_elements(first_lane_of_part(part, expr_address(lvalue)), lvalue->type);
+}
+
+const Expr *widen_address(Part part, const Expr *lvalue) {
+  Widener *widener = part.widener;
+  if (shape_of_place(widener->shapes, lvalue).kind != SHAPE_VARYING)
+    return widen_value(part, expr_address(lvalue));
+  const Expr *whole = operand(lvalue, 0);
+  const Expr *start = whole->type->kind == TYPE_POINTER ? widen_value(part, whole) : widen_address(part, whole);
+  if (lvalue->kind == EXPR_FIELD)
+    return vector_binary(widener, OP_ADD, start, expr_int(type_size(), lvalue->field->offset));
+  const Expr *index = expr_cast(type_size(), operand(lvalue, 1));
+  const Expr *offset = widen_value(part, expr_binary(OP_MULTIPLY, index, expr_int(type_size(), lvalue->type->size)));
+  return vector_binary(widener, OP_ADD, start, offset);
+}
+
+static const Expr *mask_for_place(Part part, const Expr *lvalue) {
+  return expr_mentions(lvalue, part.widener->lanes->lane) ? NULL : part.mask;
+}
+
+// Lane k is `indices`[k] times `scale` bytes from `base`.
+typedef struct Indexed {
+  const Expr *base, *indices, *scale;
+} Indexed;
+
+static const Expr *narrowest(const Expr *index) {
+  while (index->kind == EXPR_CAST && type_holds(index->type, operand(index, 0)->type))
+    index = operand(index, 0);
+  return expr_cast(type_holds(type_int(), index->type) ? type_int() : type_long(), index);
+}
+
+static Indexed indexed(Part part, const Expr *lvalue) {
+  Widener *widener = part.widener;
+  const Expr *one = expr_int(type_int(), 1);
+  Shape shape = shape_of_place(widener->shapes, lvalue);
+  if (shape.kind == SHAPE_LINEAR) {
+    bool is_short = shape.stride->kind == EXPR_INT && shape.stride->bits + (1 << 24) < 1 << 25;
+    return (Indexed){first_address(part, lvalue),
+                     vector_ramp(widener, is_short ? type_int() : type_long(), shape.stride), one};
+  }
+  if (lvalue->kind == EXPR_INDEX) {
+    const Expr *start = expr_address(expr_index(operand(lvalue, 0), expr_long(0)));
+    if (shape_of(widener->shapes, start).kind == SHAPE_UNIFORM)
+      return (Indexed){as_elements(start, lvalue->type), widen_value(part, narrowest(operand(lvalue, 1))),
+                       expr_int(type_int(), lvalue->type->size)};
+  }
+  return (Indexed){as_elements(expr_zero(type_bytes()), lvalue->type), widen_address(part, lvalue), one};
+}
+
+static bool has_indexed_form(const Widener *widener, const Expr *lvalue) {
+  return has_bit_masks(widener) && is_addressable(lvalue) && lvalue->type->size >= 4 &&
+         shape_of_place(widener->shapes, lvalue).kind != SHAPE_UNIFORM;
+}
+
+static const Expr *load_each(Part part, const Expr *lvalue, const Type *type) {
+  Var *lane = var_new("lane", type_int());
+  const Expr *place = expr_cast(type->element, place_in_lane(part, lvalue, expr_var(lane)));
+  Exprs elements = {0};
+  for (int k = 0; k < type->count; k++)
+    PUSH(elements, expr_substitute(place, lane, expr_int(type_int(), k)));
+  charge(part.widener, gather_price * (double)type->count);
+  return expr_aggregate(type, elements);
+}
+
+const Expr *widen_load(Part part, const Expr *lvalue) {
+  Widener *widener = part.widener;
+  const Type *type = vector_type(widener, lvalue->type);
+  const Expr *lanes = lane_count(widener);
+  bool is_small = lvalue->type->size < 4;
+  if (is_contiguous(widener, lvalue)) {
+    const char *name = is_small ? "load_small" : "load";
+    if (!mask_for_place(part, lvalue))
+      return common_operation(widener, name, type, EXPRS(lanes, first_address(part, lvalue)));
+    if (!is_small || has_bit_masks(widener))
+      return isa_operation(widener, name, type,
+                           EXPRS(lanes, first_address(part, lvalue), mask_for(widener, part.mask, type)));
+  }
+  if (!has_indexed_form(widener, lvalue))
+    return part.mask ? widen_lane_by_lane(part, lvalue) : load_each(part, lvalue, type);
+  Indexed at = indexed(part, lvalue);
+  charge(widener, gather_price * widener->gang.lanes);
+  return hold(widener, "gathered",
+              isa_operation(widener, "gather", type, EXPRS(lanes, at.base, at.indices, at.scale, mask_of_part(part))));
+}
+
+// NULL if there is no instruction for it.
+static const Expr *contiguous_store(Part part, const Stmt *assignment, const Expr *value) {
+  Widener *widener = part.widener;
+  part.mask = mask_for_place(part, assignment->target);
+  Exprs arguments = EXPRS(lane_count(widener), first_address(part, assignment->target), value);
+  if (assignment->target->type->size < 4) {
+    if (has_bit_masks(widener))
+      PUSH(arguments, mask_of_part(part));
+    return part.mask && !has_bit_masks(widener) ? NULL : isa_operation(widener, "store_small", type_void(), arguments);
+  }
+  const Expr *streams = map_get(&widener->streams, assignment);
+  if (part.mask || streams)
+    PUSH(arguments, part.mask ? mask_for(widener, part.mask, value->type) : streams);
+  return part.mask ? isa_operation(widener, "store", type_void(), arguments)
+                   : common_operation(widener, streams ? "stream" : "store", type_void(), arguments);
+}
+
+void widen_store(Part part, const Stmt *assignment) {
+  Widener *widener = part.widener;
+  const Expr *target = assignment->target, *value = widen_value(part, assignment->value);
+  const Expr *store = is_contiguous(widener, target) ? contiguous_store(part, assignment, value) : NULL;
+  if (store) {
+    add_operation(widener, store);
+  } else if (has_indexed_form(widener, target)) {
+    Indexed at = indexed(part, target);
+    charge(widener, scatter_price * widener->gang.lanes);
+    add_operation(widener, isa_operation(widener, "scatter", type_void(),
+                                         EXPRS(at.base, at.indices, at.scale, value, mask_of_part(part))));
+  } else {
+    Var *lane = var_new("lane", type_int());
+    const Expr *element = from_lane(hold(widener, "stored", value), expr_var(lane), target->type);
+    add_for_each_lane(part, lane, stmt_assign(place_in_lane(part, target, expr_var(lane)), element), 0.5);
+  }
+}
