@@ -1,0 +1,18 @@
+// analysis/affine_state.h: what affine.c and affine_terms.c share.
+#pragma once
+#include "analysis/affine.h"
+
+typedef struct KnownBounds {
+  const Context *context;
+  const Bounds *bounds;
+} KnownBounds;
+typedef LIST(KnownBounds) KnownBoundsList;
+
+typedef struct Affine {
+  isl_ctx *context;
+  Map values, truths; // from terms to isl objects
+  Map bounds;         // from terms to KnownBoundsList
+} Affine;
+
+Affine *affine_of(Scene *scene);
+__isl_give isl_pw_aff *affine_value(Scene *scene, Term *term);

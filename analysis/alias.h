@@ -1,0 +1,18 @@
+// analysis/alias.h: whether two pointers or two types can reach the same memory, as far as the text alone tells.
+#pragma once
+#include "ir/unit.h"
+
+// What is known of where a pointer that the loop receives may point.
+typedef struct Provenance {
+  const Var *object; // it points into this variable
+  bool is_fresh;     // its function allocated it and has copied it nowhere, so no other pointer reaches it
+  bool is_restrict; // and no other pointer of its function is based on it
+  const Expr *bytes; // the size of the allocation, valid at the loop; may be NULL
+} Provenance;
+
+Provenance provenance_of_pointer(const Function *function, Var *pointer);
+bool variable_is_exposed(const Var *var); // whether a pointer may lead to it
+bool variable_is_stable(const Function *function, const Var *var);  // it keeps its first value
+
+// By C's rules on effective types. A NULL type aliases everything.
+bool types_may_alias(const Unit *unit, const Type *a, const Type *b);

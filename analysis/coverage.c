@@ -1,0 +1,173 @@
+#include "analysis/coverage.h"
+
+enum { MOST_ACCESSES = 64, MOST_CORNER_DIMENSIONS = 4 };
+
+static const Context *without_assertions(const Context *context) {
+  while (context && context->is_assertion)
+    context = context->parent;
+  return context;
+}
+
+static bool are_twins(const Access *a, const Access *b) {
+  const Context *ours = without_assertions(a->context), *theirs = without_assertions(b->context);
+  return a->address == b->address && a->size == b->size && a->is_write == b->is_write && ours && theirs && ours->condition &&
+         theirs->condition && ours->parent == theirs->parent && term_not(ours->condition) == theirs->condition;
+}
+
+// What both arms of an `if` access is accessed whichever is taken.
+static Accesses with_twins_joined(Accesses accesses) {
+  accesses = LIST_COPY(accesses);
+  for (int i = 0; i < accesses.count && accesses.count < 4 * MOST_ACCESSES; i++)
+    for (int j = 0; j < i; j++) {
+      const Access *a = accesses.items[i], *b = accesses.items[j];
+      if (!are_twins(a, b))
+        continue;
+      Access *joined = arena_copy(a->order > b->order ? a : b, sizeof *a);
+      joined->context = without_assertions(a->context)->parent;
+      joined->offset = NULL;
+      PUSH(accesses, joined);
+    }
+  return accesses;
+}
+
+static bool can_compare(Accesses accesses) {
+  FOR_EACH(access, accesses)
+    if (!access->size)
+      return false;
+  return accesses.count <= MOST_ACCESSES;
+}
+
+static __isl_give isl_set *nothing(Scene *scene) { return affine_truth(scene, term_constant(scene->terms, 0)); }
+
+static __isl_give isl_set *possibly_touched(Scene *scene, const Layout *layout, int access) {
+  isl_set *domain = affine_domain(scene, layout->accesses.items[access]->context, NULL, NULL);
+  return affine_with_ranges(scene, isl_set_intersect(domain, layout_elements(scene, layout, access)));
+}
+
+// What the access surely touches while the code below `since` runs once, in the iterations for which `only` holds.
+static __isl_give isl_set *surely_touched(Scene *scene, const Layout *layout, int access, const Context *since, Term *only) {
+  const LoopFacts *fixed = context_loop(since);
+  int depth = fixed ? fixed->depth + 1 : 1;
+  bool is_complete = true;
+  isl_set *set = affine_domain(scene, layout->accesses.items[access]->context, since, &is_complete);
+  set = isl_set_intersect(set, layout_elements(scene, layout, access));
+  if (only)
+    set = isl_set_intersect(set, affine_truth(scene, only));
+  bool has_loops = context_loop(layout->accesses.items[access]->context) != fixed;
+  if (!is_complete || (has_loops && affine_has_unknowns(set, depth))) {
+    isl_set_free(set);
+    return nothing(scene);
+  }
+  return has_loops ? affine_forget(set, depth) : set;
+}
+
+// What `write` has surely written by the time that `read` happens in the same iteration of the marked loop.
+static __isl_give isl_set *written_before(Scene *scene, const Layout *layout, int write, const Access *read) {
+  const Access *writer = layout->accesses.items[write];
+  const Context *common = context_common(read->context, writer->context);
+  isl_set *set = writer->order < read->order ? surely_touched(scene, layout, write, common, NULL) : nothing(scene);
+  for (const LoopFacts *loop = context_loop(common); loop && loop->depth > 1; loop = loop->parent) {
+    Term *now = affine_marker(scene, 0);
+    isl_set *earlier = surely_touched(scene, layout, write, loop->outside, term_compare(OP_LESS, loop->counter, now));
+    set = isl_set_union(set, affine_forget_atom(isl_set_intersect(earlier, affine_equal(scene, now, loop->counter)), now));
+  }
+  return set;
+}
+
+bool reads_are_covered(const Facts *facts, Accesses accesses) {
+  if (!can_compare(accesses))
+    return false;
+  Layout layout = layout_of(facts, with_twins_joined(accesses));
+  for (int read = 0; read < accesses.count; read++) {
+    if (accesses.items[read]->is_write)
+      continue;
+    isl_set *exposed = possibly_touched(facts->scene, &layout, read);
+    for (int write = 0; write < layout.accesses.count; write++)
+      if (layout.accesses.items[write]->is_write)
+        exposed = isl_set_subtract(exposed, written_before(facts->scene, &layout, write, accesses.items[read]));
+    if (!affine_is_empty(exposed))
+      return false;
+  }
+  return true;
+}
+
+static __isl_give isl_set *surely_written(Scene *scene, const Layout *layout, Term *only) {
+  isl_set *set = nothing(scene);
+  for (int i = 0; i < layout->accesses.count; i++)
+    if (layout->accesses.items[i]->is_write)
+      set = isl_set_union(set, surely_touched(scene, layout, i, NULL, only));
+  return set;
+}
+
+bool last_iteration_writes_all(const Facts *facts, Accesses accesses) {
+  Scene *scene = facts->scene;
+  if (!can_compare(accesses) || !loop_is_exact(facts->loop))
+    return false;
+  Layout layout = layout_of(facts, with_twins_joined(accesses));
+  isl_set *written = nothing(scene);
+  for (int i = 0; i < accesses.count; i++)
+    if (accesses.items[i]->is_write)
+      written = isl_set_union(written, affine_forget(possibly_touched(scene, &layout, i), 1));
+  Term *is_last = term_compare(OP_EQUAL, term_plus(facts->loop->counter, 1), facts->loop->trips);
+  return affine_is_subset(written, surely_written(scene, &layout, is_last));
+}
+
+static Term *subscript_marker(Scene *scene, int dimension) { return affine_marker(scene, FIRST_SUBSCRIPT_MARKER + dimension); }
+
+Term *range_is_overwritten(const Facts *facts, Accesses accesses) {
+  Scene *scene = facts->scene;
+  if (!reads_are_covered(facts, accesses))
+    return NULL;
+  Layout layout = layout_of(facts, with_twins_joined(accesses));
+  Term *is_dense = term_constant(scene->terms, 1), *in_box = is_dense, *filled = is_dense, *all_reached = is_dense;
+  for (int dimension = 0; dimension < layout.dimensions.count; dimension++) {
+    Bounds box = {0}, bounds;
+    for (int i = 0; i < accesses.count; i++) {
+      if (!layout_bounds(facts, &layout, i, dimension, &bounds))
+        return NULL;
+      box.least = box.least ? term_binary(TERM_MIN, box.least, bounds.least) : bounds.least;
+      box.greatest = box.greatest ? term_binary(TERM_MAX, box.greatest, bounds.greatest) : bounds.greatest;
+      all_reached = term_and(all_reached, bounds.is_reached);
+    }
+    if (!box.least)
+      return NULL;
+    Term *marker = subscript_marker(scene, dimension);
+    in_box = term_and(in_box, term_and(term_compare(OP_LESS_EQUAL, box.least, marker), term_compare(OP_LESS_EQUAL, marker, box.greatest)));
+    is_dense = term_and(is_dense, term_compare(OP_EQUAL, layout.dimensions.items[dimension].stride, filled));
+    filled = term_normalized(term_multiply(filled, term_plus(term_difference(box.greatest, box.least), 1)));
+  }
+  isl_set *box = isl_set_intersect(affine_forget(affine_domain(scene, facts->loop->inside, NULL, NULL), 1), affine_truth(scene, term_and(all_reached, in_box)));
+  return affine_is_subset(affine_with_ranges(scene, box), surely_written(scene, &layout, NULL)) ? term_and(all_reached, is_dense) : NULL;
+}
+
+static bool reaches_corners(const Facts *facts, Access *access) {
+  Scene *scene = facts->scene;
+  Layout layout = layout_of(facts, ACCESSES(access));
+  int count = layout.dimensions.count;
+  bool reaches = count <= MOST_CORNER_DIMENSIONS;
+  for (int corner = 0; reaches && corner < 1 << count; corner++) {
+    isl_set *point = affine_forget(affine_domain(scene, access->context, NULL, NULL), 1);
+    for (int i = 0; i < count && reaches; i++) {
+      Bounds bounds;
+      reaches = layout_bounds(facts, &layout, 0, i, &bounds);
+      if (reaches)
+        point = isl_set_intersect(isl_set_intersect(point, affine_truth(scene, bounds.is_reached)),
+                                  affine_equal(scene, subscript_marker(scene, i), corner >> i & 1 ? bounds.greatest : bounds.least));
+    }
+    reaches &= affine_is_subset(affine_with_ranges(scene, point), surely_touched(scene, &layout, 0, NULL, NULL));
+  }
+  return reaches;
+}
+
+bool hull_is_tight(const Facts *facts, Access *access, Accesses others) {
+  if (!access->size)
+    return false;
+  Accesses alike = {0};
+  FOR_EACH(other, others)
+    if (other->address == access->address && other->size == access->size)
+      PUSH(alike, other);
+  FOR_EACH(other, with_twins_joined(alike))
+    if (context_is_within(access->context, without_assertions(other->context)) && reaches_corners(facts, other))
+      return true;
+  return false;
+}

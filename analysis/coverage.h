@@ -1,0 +1,13 @@
+// analysis/coverage.h: which memory is surely written, or surely reached. Each answer errs towards "no".
+// The accesses of one question have the same base.
+#pragma once
+#include "analysis/subscripts.h"
+
+// Whether each iteration reads only bytes that it has itself written before.
+bool reads_are_covered(const Facts *facts, Accesses accesses);
+// Whether the last iteration writes all that any other does.
+bool last_iteration_writes_all(const Facts *facts, Accesses accesses);
+// The host's test that the loop writes every byte from the first that it touches to the last, before reading it.
+Term *range_is_overwritten(const Facts *facts, Accesses accesses);
+// Whether the access's hull, or one that holds it, begins and ends with bytes that the loop surely touches.
+bool hull_is_tight(const Facts *facts, Access *access, Accesses others);

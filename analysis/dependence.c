@@ -1,0 +1,217 @@
+#include "analysis/dependence.h"
+
+#include <isl/point.h>
+#include <isl/val.h>
+
+// SPEC: a conflict that needs a longer run than this is guarded.
+enum { LONG_RUN = 64 };
+
+typedef struct Question {
+  const Facts *facts;
+  const LoopFacts *loop;
+  bool includes_same_iteration;
+  Layout layout;
+  bool is_exact;
+} Question;
+
+// Dimensions in which both accesses stay at one subscript while the loop runs cannot tell iterations apart.
+static Layout pair_layout(const Question *question, Access *first, Access *second) {
+  Layout all = layout_of(question->facts, ACCESSES(first, second)), layout = {.accesses = all.accesses};
+  FOR_EACH_REF(dimension, all.dimensions) {
+    Term *const *subscripts = dimension->subscripts.items;
+    if (dimension == all.dimensions.items || subscripts[0] != subscripts[1] || subscripts[0]->depth >= question->loop->depth)
+      PUSH(layout.dimensions, *dimension);
+  }
+  return layout;
+}
+
+// What one side touches, with its iteration in the marker `side`.
+static __isl_give isl_set *touched(Question *question, int side) {
+  Scene *scene = question->facts->scene;
+  const Context *context = question->layout.accesses.items[side]->context;
+  isl_set *certain = affine_domain(scene, context, NULL, &question->is_exact);
+  isl_set *elements = layout_elements(scene, &question->layout, side);
+  question->is_exact &= !affine_has_unknowns(certain, 1) && !affine_has_unknowns(elements, 1);
+  isl_set_free(certain);
+  isl_set *set = isl_set_intersect(affine_domain(scene, context, NULL, NULL), elements);
+  set = isl_set_intersect(set, affine_equal(scene, affine_marker(scene, side), question->loop->counter));
+  return affine_forget(affine_with_ranges(scene, set), question->loop->depth);
+}
+
+static __isl_give isl_set *conflicts(Question *question) {
+  Scene *scene = question->facts->scene;
+  isl_set *first = touched(question, 0);
+  isl_set *both = isl_set_intersect(first, touched(question, 1));
+  if (question->includes_same_iteration)
+    return both;
+  return isl_set_intersect(both, affine_truth(scene, term_compare(OP_NOT_EQUAL, affine_marker(scene, 0), affine_marker(scene, 1))));
+}
+
+// The parameters for which every loop around the accesses is long, or as long as it can be.
+static __isl_give isl_set *long_runs(const Question *question) {
+  Scene *scene = question->facts->scene;
+  isl_set *all = affine_domain(scene, NULL, NULL, NULL);
+  FOR_EACH(access, question->layout.accesses)
+    for (const LoopFacts *loop = context_loop(access->context); loop; loop = loop->parent) {
+      isl_set *runs = affine_with_ranges(scene, affine_domain(scene, loop->inside, loop->outside, NULL));
+      for (const LoopFacts *outer = loop->parent; outer; outer = outer->parent)
+        runs = isl_set_intersect(runs, affine_domain(scene, outer->inside, outer->outside, NULL));
+      Term *is_late = term_compare(OP_GREATER_EQUAL, loop->counter, term_constant(scene->terms, LONG_RUN - 1));
+      isl_set *long_ones = isl_set_intersect(isl_set_copy(runs), affine_truth(scene, is_late));
+      bool is_short = affine_is_empty(isl_set_copy(long_ones));
+      isl_set_free(is_short ? long_ones : runs);
+      all = isl_set_intersect(all, affine_forget(is_short ? runs : long_ones, 1));
+    }
+  return all;
+}
+
+static bool holds_in_long_runs(const Question *question, __isl_take isl_set *set) {
+  if (affine_is_empty(long_runs(question))) {
+    isl_set_free(set);
+    return false;
+  }
+  return affine_is_subset(long_runs(question), set);
+}
+
+// Addresses are equal only if subscripts are, provided that each stride exceeds all that the smaller ones can span.
+static Term *strides_are_long_enough(const Question *question) {
+  const Layout *layout = &question->layout;
+  Term *holds = term_constant(question->facts->scene->terms, 1), *zero = term_plus(holds, -1), *both_reached = holds;
+  Terms spans = {0};
+  for (int i = 0; i < layout->dimensions.count && layout->dimensions.count > 1; i++) {
+    Bounds a, b;
+    if (!layout_bounds(question->facts, layout, 0, i, &a) || !layout_bounds(question->facts, layout, 1, i, &b)) {
+      if (i != 1 || layout->dimensions.count != 2)
+        return NULL;
+      PUSH(spans, term_plus(zero, 1)); // the only stride is never the smaller one
+      continue;
+    }
+    PUSH(spans, term_binary(TERM_MAX, term_difference(a.greatest, b.least), term_difference(b.greatest, a.least)));
+    both_reached = term_and(both_reached, i ? both_reached : term_and(a.is_reached, b.is_reached));
+  }
+  for (int i = 1; i < spans.count; i++) {
+    Term *stride = term_abs(layout->dimensions.items[i].stride), *spanned = spans.items[0];
+    for (int j = 1; j < spans.count; j++) {
+      Term *other = term_abs(layout->dimensions.items[j].stride);
+      if (j != i)
+        spanned = term_add(spanned, term_select(term_compare(OP_LESS_EQUAL, other, stride), term_multiply(other, spans.items[j]), zero));
+    }
+    holds = term_and(holds, term_or(term_compare(OP_LESS_EQUAL, spans.items[i], zero), term_compare(OP_GREATER, stride, spanned)));
+  }
+  return term_or(term_not(both_reached), holds);
+}
+
+// Parts of one array that lie far apart need not agree on strides.
+static Term *hulls_are_apart(const Facts *facts, Access *first, Access *second) {
+  Bounds a, b;
+  if (term_difference(first->address, second->address)->kind == TERM_CONSTANT || first->reach.base != second->reach.base ||
+      !access_hull(facts, first, &a) || !access_hull(facts, second, &b))
+    return term_constant(facts->scene->terms, 0);
+  return term_or(term_compare(OP_LESS, a.greatest, b.least), term_compare(OP_LESS, b.greatest, a.least));
+}
+
+static bool moves_with(const Access *access, const LoopFacts *loop) { return CONTAINS(term_parts(access->address), loop->counter); }
+
+static DependenceKind kind_of_meeting(const Question *question) {
+  Bounds hull;
+  FOR_EACH(access, question->layout.accesses)
+    if (!access_is_affine(question->facts, access) || (moves_with(access, question->loop) && !access_hull(question->facts, access, &hull)))
+      return DEPENDENCE_ON_DATA;
+  return DEPENDENCE_POSSIBLE;
+}
+
+// The host's test that equal subscripts never occur. NULL, with the reason in `dependence`, if it would be of no use.
+static Term *subscripts_never_meet(Question *question, Dependence *dependence) {
+  Scene *scene = question->facts->scene;
+  isl_set *when = affine_forget(affine_forget_markers(conflicts(question)), 1);
+  Term *meet = affine_is_empty(isl_set_copy(when)) ? term_constant(scene->terms, 0) : NULL;
+  if (!meet) {
+    dependence->kind = kind_of_meeting(question);
+    if (holds_in_long_runs(question, isl_set_copy(when)))
+      dependence->kind = question->is_exact ? DEPENDENCE_CERTAIN : dependence->kind;
+    else if (dependence->kind == DEPENDENCE_POSSIBLE)
+      meet = affine_test(scene, isl_set_copy(when), affine_forget(affine_domain(scene, question->facts->loop->inside, NULL, NULL), 1));
+  }
+  isl_set_free(when);
+  return meet ? term_not(meet) : NULL;
+}
+
+static Dependence answer(Question *question, Access *first, Access *second) {
+  const Facts *facts = question->facts;
+  Dependence dependence = {.kind = DEPENDENCE_ON_DATA, .first = first, .second = second};
+  if (!first->size || !second->size)
+    return dependence;
+  question->layout = pair_layout(question, first, second);
+  Term *never_meet = subscripts_never_meet(question, &dependence);
+  Term *long_enough = never_meet ? strides_are_long_enough(question) : NULL;
+  if (!long_enough) {
+    dependence.kind = never_meet ? DEPENDENCE_ON_DATA : dependence.kind;
+    return dependence;
+  }
+  Term *guard = never_meet;
+  if (!affine_implies(facts->scene, facts->loop->inside, long_enough)) {
+    guard = term_or(term_and(never_meet, long_enough), hulls_are_apart(facts, first, second));
+    dependence.rows_overlap = holds_in_long_runs(question, affine_truth(facts->scene, term_not(guard)));
+  }
+  dependence.kind = dependence.rows_overlap ? kind_of_meeting(question) : DEPENDENCE_NONE;
+  dependence.guards_only_strides = term_is(never_meet, 1);
+  dependence.guard = term_and(term_and(access_offset(facts, first)->is_valid, access_offset(facts, second)->is_valid), guard);
+  return dependence;
+}
+
+Dependence dependence_across(const Facts *facts, const LoopFacts *loop, Access *first, Access *second) {
+  return answer(&(Question){.facts = facts, .loop = loop, .is_exact = true}, first, second);
+}
+
+Dependence dependence_anywhere(const Facts *facts, Access *first, Access *second) {
+  return answer(&(Question){.facts = facts, .loop = facts->loop, .includes_same_iteration = true, .is_exact = true}, first, second);
+}
+
+// Narrows the set to the value of `atom` that is nearest to zero, preferring positive ones, and returns that value.
+static Term *pick_small(Scene *scene, isl_set **set, Term *atom) {
+  for (Wide limit = 0; limit < (Wide)1 << 64; limit = limit < 8 ? limit + 1 : 2 * limit)
+    for (int negative = 0; negative <= (limit > 8); negative++) {
+      Term *within = term_and(term_compare(OP_GREATER_EQUAL, atom, term_constant(scene->terms, negative ? -limit : 0)), term_compare(OP_LESS_EQUAL, atom, term_constant(scene->terms, limit)));
+      isl_set *narrowed = isl_set_intersect(isl_set_copy(*set), affine_truth(scene, within));
+      int position = isl_set_find_dim_by_name(narrowed, isl_dim_param, format("t%d", atom->id));
+      isl_point *point = isl_set_sample_point(narrowed);
+      isl_val *value = position >= 0 && isl_point_is_void(point) == isl_bool_false ? isl_point_get_coordinate_val(point, isl_dim_param, position) : NULL;
+      Term *picked = value ? term_constant(scene->terms, isl_val_get_num_si(value)) : NULL;
+      isl_val_free(value);
+      isl_point_free(point);
+      if (picked) {
+        *set = isl_set_intersect(*set, affine_equal(scene, atom, picked));
+        return picked;
+      }
+    }
+  return NULL;
+}
+
+const Witness *dependence_witness(const Facts *facts, const Dependence *dependence) {
+  Scene *scene = facts->scene;
+  Question question = {.facts = facts, .loop = facts->loop};
+  question.layout = pair_layout(&question, dependence->first, dependence->second);
+  isl_set *set = conflicts(&question);
+  Witness witness = {.offset = term_constant(scene->terms, 0)};
+  Terms atoms = TERMS(affine_marker(scene, 0), affine_marker(scene, 1));
+  for (int i = 0; i < question.layout.dimensions.count; i++)
+    PUSH(atoms, affine_marker(scene, FIRST_SUBSCRIPT_MARKER + i));
+  int first_parameter = atoms.count;
+  FOR_EACH(atom, affine_atoms(set))
+    PUSH_UNIQUE(atoms, atom);
+  bool is_complete = true;
+  for (int i = 0; i < atoms.count && is_complete; i++) {
+    Term *value = pick_small(scene, &set, atoms.items[i]);
+    is_complete = value != NULL;
+    if (value && i < 2) {
+      witness.iterations[i] = value->value;
+    } else if (value && i < first_parameter) {
+      witness.offset = term_add(term_multiply(question.layout.dimensions.items[i - 2].stride, value), witness.offset);
+    } else if (value) {
+      PUSH(witness.atoms, atoms.items[i]);
+      PUSH(witness.values, value);
+    }
+  }
+  isl_set_free(set);
+  return is_complete ? arena_copy(&witness, sizeof witness) : NULL;
+}

@@ -1,0 +1,34 @@
+// analysis/dependence.h: whether two accesses can touch the same byte.
+// Both are taken to have the same base. A dependence may be spurious, but is never missed.
+#pragma once
+#include "analysis/subscripts.h"
+
+typedef enum DependenceKind {
+  DEPENDENCE_NONE,        // provided that `guard` holds
+  DEPENDENCE_ON_DATA,     // the subscripts depend on data, so only an inspection can tell
+  DEPENDENCE_POSSIBLE,    // the subscripts meet, under conditions that may or may not hold
+  DEPENDENCE_CERTAIN,     // every long run has a conflict
+} DependenceKind;
+
+typedef struct Dependence {
+  DependenceKind kind;
+  Access *first, *second;
+  Term *guard;
+  bool guards_only_strides; // the guard fails only for arrays whose rows overlap
+  bool rows_overlap;        // that is why it is DEPENDENCE_POSSIBLE
+} Dependence;
+
+// Between different iterations of `loop`, within one iteration of the loops around it.
+Dependence dependence_across(const Facts *facts, const LoopFacts *loop, Access *first, Access *second);
+// Between any iterations of the marked loop, equal or not.
+Dependence dependence_anywhere(const Facts *facts, Access *first, Access *second);
+
+// Two iterations of the marked loop that collide.
+typedef struct Witness {
+  Wide iterations[2]; // of the first and second access, from 0
+  Terms atoms;        // the sample's parameters, as constants in `values`
+  Terms values;
+  Term *offset; // of the byte from the base; strides stay symbolic
+} Witness;
+
+const Witness *dependence_witness(const Facts *facts, const Dependence *dependence); // NULL if none was found

@@ -1,0 +1,120 @@
+// analysis/evaluate_call.c: the accesses and results of calls that were not inlined.
+#include "analysis/effects.h"
+#include "analysis/evaluator.h"
+#include "ir/library.h"
+
+typedef struct Call {
+  Evaluator *evaluator;
+  Stmt *stmt;
+  Terms arguments;
+  Terms inputs; // what the result depends on
+} Call;
+
+static void touch(Call *call, Access access) {
+  if (access.is_write)
+    access.value = term_unknown(call->evaluator->terms, NULL, current_depth(call->evaluator), LIST_COPY(call->inputs));
+  Access *recorded = record_access(call->evaluator, access);
+  if (!access.is_write)
+    PUSH(call->inputs, recorded->value);
+}
+
+static void touch_argument(Call *call, int position, const Type *type, Term *size, bool is_write) {
+  const Expr *argument = call->stmt->arguments.items[position];
+  Term *address = call->arguments.items[position];
+  if (argument->type->kind == TYPE_POINTER && !term_is(address, 0))
+    touch(call, (Access){.expr = argument, .is_argument = true, .reach = pointer_reach(address, type), .address = address, .size = size, .is_write = is_write});
+}
+
+// The type that the argument pointed to before it became a void pointer.
+static const Type *pointee(const Expr *argument) {
+  while (argument->kind == EXPR_CAST && operand(argument, 0)->type->kind == TYPE_POINTER)
+    argument = operand(argument, 0);
+  return argument->type->element;
+}
+
+static void touch_effect(Call *call, const MemoryEffect *effect) {
+  Evaluator *evaluator = call->evaluator;
+  Var *global = effect->target == EFFECT_GLOBAL ? map_get(&evaluator->scene->globals, effect->global) : NULL;
+  if (effect->target == EFFECT_ARGUMENTS) {
+    for (int i = 0; i < call->arguments.count; i++)
+      touch_argument(call, i, effect->type ? effect->type : pointee(call->stmt->arguments.items[i]), NULL, effect->is_write);
+    return;
+  }
+  Term *address = global ? term_variable(evaluator->terms, global) : term_unknown(evaluator->terms, type_bytes(), current_depth(evaluator), (Terms){0});
+  touch(call, (Access){.reach = pointer_reach(address, effect->type), .address = address, .is_write = effect->is_write});
+}
+
+static bool is_own(Term *pointer) { return pointer_reach(pointer, NULL).ownership == MEMORY_OWN; }
+
+// What `independent` vouches for may still write the iteration's own memory, and what its arguments point to.
+static void touch_unknown(Call *call, const Stmt *obstacle) {
+  Evaluator *evaluator = call->evaluator;
+  if (!evaluator->is_doomed)
+    PUSH(evaluator->facts->obstacles, obstacle == call->stmt || !stmt_callee(call->stmt)->body ? call->stmt : (Stmt *)obstacle);
+  for (int i = 0; i < call->arguments.count; i++)
+    if (term_is_pointer(call->arguments.items[i]) && is_own(call->arguments.items[i]) && !evaluator->is_doomed) {
+      touch_argument(call, i, NULL, NULL, false);
+      touch_argument(call, i, NULL, NULL, true);
+    }
+  PUSH(evaluator->stores, (Store){{.ownership = MEMORY_ANYWHERE}, current_depth(evaluator)});
+}
+
+static void touch_for_role(Call *call, LibraryRole role) {
+  Function *callee = stmt_callee(call->stmt);
+  Term *last = call->arguments.count ? LAST(call->arguments) : NULL;
+  if (role == LIBRARY_COPY || role == LIBRARY_FILL) {
+    touch_argument(call, 1, NULL, last, false);
+    touch_argument(call, 0, NULL, last, true);
+  } else if (role == LIBRARY_READ_BYTES || role == LIBRARY_MATH_OUTPUTS) {
+    for (int i = 0; i < call->arguments.count; i++) {
+      const Type *type = call->stmt->arguments.items[i]->type->element;
+      if (role == LIBRARY_READ_BYTES)
+        touch_argument(call, i, NULL, last, false);
+      else if (type)
+        touch_argument(call, i, type, term_constant(call->evaluator->terms, type->size), true);
+    }
+  } else if (role == LIBRARY_FREE || role == LIBRARY_REALLOCATE) {
+    if (!is_own(call->arguments.items[0]))
+      touch_unknown(call, call->stmt);
+  } else if (role != LIBRARY_RUNTIME && role != LIBRARY_ALLOCATE && role != LIBRARY_ABORT) {
+    const Effects *effects = callee ? function_effects(callee) : NULL;
+    if (!effects || effects->obstacle)
+      touch_unknown(call, effects ? effects->obstacle : call->stmt);
+    else
+      FOR_EACH_REF(effect, effects->memory)
+        touch_effect(call, effect);
+  }
+}
+
+static Term *result_of(const Call *call, LibraryRole role) {
+  Evaluator *evaluator = call->evaluator;
+  Function *callee = stmt_callee(call->stmt);
+  const Type *type = call->stmt->target->type;
+  if (role == LIBRARY_ALLOCATE || role == LIBRARY_REALLOCATE)
+    return object_address(evaluator, NULL, call->stmt);
+  if (role == LIBRARY_COPY || role == LIBRARY_FILL)
+    return call->arguments.items[0];
+  if (callee && role == LIBRARY_UNKNOWN && function_is_self_contained(callee))
+    return term_operation(expr_call(callee, (Exprs){0}), evaluator->terms, 1, call->arguments);
+  return term_unknown(evaluator->terms, type, current_depth(evaluator), call->inputs);
+}
+
+void evaluate_call(Evaluator *evaluator, Stmt *stmt) {
+  Function *callee = stmt_callee(stmt);
+  Call call = {.evaluator = evaluator, .stmt = stmt};
+  observe(evaluator, evaluate_expr(evaluator, stmt->value), false);
+  FOR_EACH(argument, stmt->arguments) {
+    PUSH(call.arguments, evaluate_expr(evaluator, argument));
+    observe(evaluator, LAST(call.arguments), false);
+  }
+  call.inputs = LIST_COPY(call.arguments);
+  LibraryRole role = library_role(callee);
+  int stores = evaluator->stores.count;
+  touch_for_role(&call, role);
+  if (evaluator->is_doomed) // no code that goes on can see these
+    evaluator->stores.count = stores;
+  if (stmt->target)
+    evaluate_assignment(evaluator, stmt->target, result_of(&call, role));
+  if (function_ends_program(callee))
+    evaluator->path.is_live = false;
+}

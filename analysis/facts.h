@@ -1,0 +1,133 @@
+// analysis/facts.h: what one iteration of a loop does, found by running it on symbolic values.
+// It needs IR whose nodes are not shared, and in which the outer variables are scalars whose address is not taken.
+// What cannot be expressed becomes an unknown value or an obstacle, so nothing that the loop does is missed.
+#pragma once
+#include "analysis/alias.h"
+#include "analysis/term.h"
+
+// The circumstances under which code runs: a chain of loops and conditions, innermost first. NULL is "always".
+typedef struct Context {
+  const struct Context *parent;
+  LoopFacts *loop;   // some iteration of this loop; or else
+  Term *condition;   // this is true
+  bool is_assertion; // if it were not, the program would have ended or be undefined
+} Context;
+
+typedef enum Ownership {
+  MEMORY_SHARED,   // reached from the pointer variable `base`
+  MEMORY_OWN,      // the iteration's own, or constant; `base` is the object, or NULL if it is one of several
+  MEMORY_ANYWHERE, // through a pointer that the loop loads or chooses
+} Ownership;
+
+typedef struct Reach {
+  Ownership ownership;
+  Term *base;
+  const Type *type; // NULL if any type may be there
+} Reach;
+
+typedef struct Access {
+  const Expr *expr; // the lvalue, or a call's pointer argument; NULL for what a callee reaches by itself
+  bool is_argument;
+  Stmt *stmt;
+  Loc loc;
+  Reach reach;
+  Term *address;
+  Term *size; // NULL if it may touch any part of its object
+  bool is_write;
+  Term *value; // stored or loaded
+  const Context *context;
+  int order;          // in the text
+  bool follows_store; // the same iteration may have written it before
+  bool is_after_any_store;
+  const struct Offset *offset; // analysis/subscripts.h keeps its answer here
+} Access;
+typedef LIST(Access *) Accesses;
+
+typedef struct Load {
+  Reach reach;
+  int stores_before;
+  bool spans_store; // it stands for loads on both sides of a store through another pointer
+  bool is_relied_on; // and a proof used that they are equal
+} Load;
+
+// A variable that outlives an iteration of a loop, and that the loop writes.
+typedef struct Carried {
+  Var *var;
+  Term *incoming; // NULL for an induction variable, which is `first` + `step` * counter, wrapped to its type
+  Term *first, *next, *step;
+} Carried;
+
+struct LoopFacts {
+  Stmt *stmt;
+  LoopFacts *parent;
+  int depth;
+  const Context *outside, *inside; // of the loop, and of its body
+  Term *counter;
+  Term *trips;     // the test fails after so many iterations, which may be negative; NULL if unknown
+  Term *rest;      // the test, if it asks more than that; else 1
+  Terms assumed;   // what `trips` rests on; the host can test these
+  bool has_exits;  // other than the test
+  LIST(Carried) carried;
+  Terms control; // whatever decides when it ends
+};
+
+typedef struct Assignment {
+  Stmt *stmt;
+  Var *var;
+  Term *old_value, *value;
+  const Context *context;
+} Assignment;
+
+// A read of a variable that still has the value with which the iteration started.
+typedef struct ExposedRead {
+  const Expr *expr;
+  Term *value;
+  const Context *context;
+} ExposedRead;
+
+// A value that is used for something other than computing variables: stored, passed, divided by, or ending the program.
+typedef struct Observation {
+  Stmt *stmt;
+  Term *value; // may be NULL, if only the context matters
+  const Context *context;
+  bool is_division;
+} Observation;
+
+// What stays the same while a loop is rewritten and examined again.
+typedef struct Scene {
+  const Unit *unit;
+  TermTable *terms;
+  Map definitions; // from host variables to terms
+  Map provenances; // from pointer variables
+  struct Affine *affine; // for analysis/affine.h
+  Map globals;     // from the user's variables to host pointers to them
+} Scene;
+
+typedef struct Facts {
+  Scene *scene;
+  LoopFacts *loop;
+  LIST(LoopFacts *) inner_loops;
+  Accesses accesses;
+  LIST(Assignment) assignments;
+  LIST(ExposedRead) exposed_reads;
+  LIST(Observation) observations;
+  Stmts obstacles; // opaque statements and unknown calls, in order
+  Stmts doomed;    // the first statement of each path that ends the program
+  Map values;      // from expression nodes to terms
+  bool is_too_large;
+} Facts;
+
+Facts *examine_loop(Scene *scene, Stmt *loop); // ignores the loop's `init`
+Term *examine_host_expr(Scene *scene, const Expr *expr); // NULL unless the host can compute it from variables alone
+
+bool loop_is_exact(const LoopFacts *loop); // it runs exactly `trips` times
+bool context_is_within(const Context *inner, const Context *outer);
+bool context_is_in_loop(const Context *context, const LoopFacts *loop);
+LoopFacts *context_loop(const Context *context); // the innermost
+const Context *context_common(const Context *a, const Context *b);
+
+Terms pointer_origins(Term *pointer); // what it may be an offset from
+Reach pointer_reach(Term *pointer, const Type *type);
+const Provenance *reach_provenance(const Scene *scene, Reach reach);
+bool reaches_may_overlap(const Scene *scene, Reach a, Reach b);
+bool reaches_may_clobber(const Scene *scene, Reach a, Reach b); // overlap that no guard between two pointers rules out

@@ -1,0 +1,8 @@
+// analysis/liveness.h: whether a local variable's value may still be read. The variable's address must not be taken.
+#pragma once
+#include "ir/stmt.h"
+
+// Nothing is read after `root`, nor where an exit from it leads.
+bool is_live_before(const Stmt *root, const Stmt *stmt, const Var *var);
+bool is_live_after(const Stmt *root, const Stmt *stmt, const Var *var);
+bool reads_before_writing(const Stmt *stmt, const Var *var);

@@ -1,0 +1,141 @@
+#include "analysis/slice.h"
+
+#include "analysis/effects.h"
+#include "ir/library.h"
+#include "ir/walk.h"
+
+static const char reached_only[] = "reached", kept_whole[] = "kept";
+
+Slice *slice_new(const Facts *facts, Vars available) {
+  Slice *slice = MAKE(Slice, .facts = facts, .available = available);
+  int position = 0;
+  FOR_EACH(stmt, stmt_descendants(facts->loop->stmt->body)) {
+    map_put(&slice->order, stmt, MAKE(int, position++));
+    FOR_EACH(child, stmt_children(stmt))
+      map_put(&slice->parents, child, stmt);
+  }
+  FOR_EACH(access, facts->accesses) {
+    const void *key = access->expr && !access->is_argument && !access->is_write ? (const void *)access->expr : access->stmt;
+    Accesses *list = map_get(&slice->accesses_of, key);
+    if (!list)
+      map_put(&slice->accesses_of, key, list = NEW(Accesses));
+    PUSH(*list, access);
+  }
+  return slice;
+}
+
+bool slice_has(const Slice *slice, const Stmt *stmt) { return map_get(&slice->statements, stmt) == kept_whole; }
+
+static void fail(Slice *slice, const char *why) {
+  if (!slice->failure)
+    slice->failure = why;
+}
+
+static bool encloses(const Slice *slice, const Stmt *outer, const Stmt *inner) {
+  while (inner && inner != outer)
+    inner = map_get(&slice->parents, inner);
+  return inner != NULL;
+}
+
+// Within one iteration of the marked loop.
+static bool may_precede(const Slice *slice, const Stmt *earlier, const Stmt *later) {
+  if (*(const int *)map_get(&slice->order, earlier) < *(const int *)map_get(&slice->order, later))
+    return true;
+  for (const Stmt *loop = later; loop; loop = map_get(&slice->parents, loop))
+    if (loop->kind == STMT_LOOP && encloses(slice, loop, earlier))
+      return true;
+  return false;
+}
+
+static void keep_variable(Slice *slice, Stmt *reader, Var *var) {
+  FOR_EACH(stmt, stmt_descendants(slice->facts->loop->stmt->body))
+    if (stmt->var == var || (stmt->target && expr_is_var(stmt->target, var) && may_precede(slice, stmt, reader)))
+      slice_keep(slice, stmt);
+  FOR_EACH_REF(carried, slice->facts->loop->carried) {
+    if (carried->var != var || !carried->incoming)
+      continue;
+    if (!CONTAINS(slice->available, var))
+      fail(slice, format("'%s', which other iterations change", var->name));
+    PUSH_UNIQUE(slice->carried, var);
+  }
+}
+
+static void keep_access(Slice *slice, Stmt *user, Access *access) {
+  PUSH_UNIQUE(slice->accesses, access);
+  if (access->is_write && access->reach.ownership != MEMORY_OWN)
+    fail(slice, format("'%s', which the loop itself writes", loc_text(access->loc)));
+  if (access->is_write || !access->follows_store)
+    return;
+  FOR_EACH(store, slice->facts->accesses)
+    if (store->is_write && reaches_may_clobber(slice->facts->scene, store->reach, access->reach) && may_precede(slice, store->stmt, user))
+      slice_keep(slice, store->stmt);
+}
+
+static void keep_accesses_of(Slice *slice, Stmt *user, const void *key) {
+  const Accesses *accesses = map_get(&slice->accesses_of, key);
+  if (accesses)
+    FOR_EACH(access, *accesses)
+      keep_access(slice, user, access);
+}
+
+static void keep_inputs(Slice *slice, Stmt *user, const Expr *expr) {
+  FOR_EACH(node, expr_nodes(expr)) {
+    if (node->kind == EXPR_VAR)
+      keep_variable(slice, user, node->var);
+    keep_accesses_of(slice, user, node);
+  }
+}
+
+void slice_reach(Slice *slice, Stmt *stmt) {
+  if (map_get(&slice->statements, stmt))
+    return;
+  map_put(&slice->statements, stmt, reached_only);
+  Stmt *parent = map_get(&slice->parents, stmt);
+  if (parent)
+    slice_keep(slice, parent);
+  FOR_EACH(exit, stmt_descendants(slice->facts->loop->stmt->body))
+    if (exit->kind == STMT_EXIT && exit != stmt && (exit->leaves == slice->facts->loop->stmt || encloses(slice, exit->leaves, stmt)) && may_precede(slice, exit, stmt))
+      slice_keep(slice, exit);
+}
+
+void slice_compute(Slice *slice, Stmt *stmt, const Expr *expr) {
+  slice_reach(slice, stmt);
+  keep_inputs(slice, stmt, expr);
+}
+
+void slice_locate(Slice *slice, const Access *access) {
+  slice_reach(slice, access->stmt);
+  if (access->is_argument) {
+    keep_inputs(slice, access->stmt, access->expr);
+    keep_inputs(slice, access->stmt, LAST(access->stmt->arguments));
+    return;
+  }
+  FOR_EACH(inner, access->expr->operands)
+    keep_inputs(slice, access->stmt, inner);
+}
+
+static void keep_call(Slice *slice, const Stmt *call) {
+  Function *callee = stmt_callee(call);
+  LibraryRole role = library_role(callee);
+  bool is_repeatable = role == LIBRARY_UNKNOWN ? callee && !function_effects(callee)->obstacle : role <= LIBRARY_FILL;
+  if (!is_repeatable)
+    fail(slice, callee ? format("the call of '%s'", callee->name) : "a call through a pointer");
+}
+
+void slice_keep(Slice *slice, Stmt *stmt) {
+  if (slice_has(slice, stmt) || slice->failure)
+    return;
+  slice_reach(slice, stmt);
+  if (slice_has(slice, stmt))
+    return;
+  map_put(&slice->statements, stmt, kept_whole);
+  FOR_EACH(expr, stmt_operands(stmt))
+    keep_inputs(slice, stmt, expr == stmt->target && expr->kind == EXPR_VAR ? expr_long(0) : expr);
+  if (stmt->target && stmt->target->kind == EXPR_VAR)
+    FOR_EACH(declaration, stmt_descendants(slice->facts->loop->stmt->body))
+      if (declaration->var == stmt->target->var)
+        slice_keep(slice, declaration);
+  keep_accesses_of(slice, stmt, stmt);
+  if (stmt->kind == STMT_CALL)
+    keep_call(slice, stmt);
+}
