@@ -69,17 +69,3 @@ add_custom_command(TARGET prange POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E create_symlink prange $<TARGET_FILE_DIR:prange>/prange-cc)
 
 include(cmake/package.cmake)
-
-# Until every part exists: a missing pass does nothing, and any other missing function stops the program.
-set(missing "#include <stdio.h>\n#include <stdlib.h>\n")
-foreach(name parallelize_loops fuse_loops hoist_invariants map_to_gpu map_to_cpu vectorize_sweeps cuda_splice)
-  string(APPEND missing "__attribute__((weak)) void ${name}(void) {}\n")
-endforeach()
-foreach(name frontend_parse codegen_unit verify_function verify_plan cuda_print_entry cuda_print_includes
-        cuda_print_kernels openmp_print_plan openmp_print_includes rewriter_new rewrite_insert anchor_is_in_block
-        anchor_is_declaration rewrite_prepend rewrite_address_of_variable rewrite_address_of_function rewriter_finish)
-  string(APPEND missing "__attribute__((weak)) void ${name}(void) { fputs(\"missing: ${name}\\n\", stderr); abort(); }\n")
-endforeach()
-file(CONFIGURE OUTPUT missing.c CONTENT "${missing}")
-add_library(prange_missing STATIC ${PROJECT_BINARY_DIR}/missing.c)
-target_link_libraries(prange_ir PUBLIC prange_missing)

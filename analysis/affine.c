@@ -27,7 +27,9 @@ Term *affine_marker(Scene *scene, int number) {
   return term_intern(scene->terms, (Term){.kind = TERM_UNKNOWN, .value = -1 - number, .depth = MARKER_DEPTH});
 }
 
-static __isl_give isl_set *universe(Scene *scene) { return isl_set_universe(isl_space_params_alloc(affine_of(scene)->context, 0)); }
+static __isl_give isl_set *universe(Scene *scene) {
+  return isl_set_universe(isl_space_params_alloc(affine_of(scene)->context, 0));
+}
 
 static __isl_give isl_val *number(Scene *scene, Wide value) {
   unsigned __int128 magnitude = value < 0 ? -(unsigned __int128)value : (unsigned __int128)value;
@@ -36,9 +38,13 @@ static __isl_give isl_val *number(Scene *scene, Wide value) {
   return value < 0 ? isl_val_neg(result) : result;
 }
 
-static __isl_give isl_pw_aff *constant(Scene *scene, Wide value) { return isl_pw_aff_val_on_domain(universe(scene), number(scene, value)); }
+static __isl_give isl_pw_aff *constant(Scene *scene, Wide value) {
+  return isl_pw_aff_val_on_domain(universe(scene), number(scene, value));
+}
 
-static __isl_give isl_id *atom_id(isl_ctx *context, Term *term) { return isl_id_alloc(context, format("t%d", term->id), term); }
+static __isl_give isl_id *atom_id(isl_ctx *context, Term *term) {
+  return isl_id_alloc(context, format("t%d", term->id), term);
+}
 
 static __isl_give isl_pw_aff *atom(Scene *scene, Term *term) {
   if (term->load)
@@ -46,9 +52,13 @@ static __isl_give isl_pw_aff *atom(Scene *scene, Term *term) {
   return isl_pw_aff_param_on_domain_id(universe(scene), atom_id(affine_of(scene)->context, term));
 }
 
-static bool compares_integers(const Term *term) { return term->kind == TERM_COMPARE && term_is_integer(term_operand(term, 0)); }
+static bool compares_integers(const Term *term) {
+  return term->kind == TERM_COMPARE && term_is_integer(term_operand(term, 0));
+}
 
-static bool is_connective(const Term *term) { return term->kind == TERM_NOT || term->kind == TERM_AND || term->kind == TERM_OR; }
+static bool is_connective(const Term *term) {
+  return term->kind == TERM_NOT || term->kind == TERM_AND || term->kind == TERM_OR;
+}
 
 static __isl_give isl_pw_aff *convert_binary(Scene *scene, Term *term) {
   Term *right = term_operand(term, 1);
@@ -111,7 +121,8 @@ static __isl_give isl_set *comparison(Op op, __isl_take isl_pw_aff *a, __isl_tak
 
 static __isl_give isl_set *convert_truth(Scene *scene, Term *truth) {
   if (compares_integers(truth))
-    return comparison(truth->op, affine_value(scene, term_operand(truth, 0)), affine_value(scene, term_operand(truth, 1)));
+    return comparison(truth->op, affine_value(scene, term_operand(truth, 0)),
+                      affine_value(scene, term_operand(truth, 1)));
   if (!is_connective(truth))
     return isl_pw_aff_gt_set(affine_value(scene, truth), constant(scene, 0));
   isl_set *a = affine_truth(scene, term_operand(truth, 0));
@@ -136,7 +147,9 @@ isl_set *affine_truth(Scene *scene, Term *truth) {
   return isl_set_copy(set);
 }
 
-isl_set *affine_equal(Scene *scene, Term *a, Term *b) { return isl_pw_aff_eq_set(affine_value(scene, a), affine_value(scene, b)); }
+isl_set *affine_equal(Scene *scene, Term *a, Term *b) {
+  return isl_pw_aff_eq_set(affine_value(scene, a), affine_value(scene, b));
+}
 
 isl_set *affine_domain(Scene *scene, const Context *context, const Context *since, bool *is_complete) {
   if (context == since || !context) {
@@ -182,9 +195,12 @@ static __isl_give isl_set *within_range(Scene *scene, __isl_take isl_set *set, T
 static Term *remainder_facts(Term *remainder) {
   Term *zero = term_constant(remainder->table, 0);
   Term *limit = term_binary(TERM_MAX, term_abs(term_operand(remainder, 1)), term_plus(zero, 1));
-  Term *is_negative = term_and(term_compare(OP_LESS, term_operand(remainder, 0), zero), term_compare(OP_GREATER, remainder, term_times(limit, -1)));
+  Term *is_negative = term_and(term_compare(OP_LESS, term_operand(remainder, 0), zero),
+                               term_compare(OP_GREATER, remainder, term_times(limit, -1)));
   Term *is_natural = term_compare(OP_GREATER_EQUAL, remainder, zero);
-  return term_and(term_intern(zero->table, (Term){.kind = TERM_COMPARE, .op = OP_LESS, .operands = TERMS(remainder, limit)}), term_or(is_natural, is_negative));
+  return term_and(
+      term_intern(zero->table, (Term){.kind = TERM_COMPARE, .op = OP_LESS, .operands = TERMS(remainder, limit)}),
+      term_or(is_natural, is_negative));
 }
 
 // The limits of wide types say little and slow isl down, so only proofs that are about them ask for them.

@@ -11,9 +11,11 @@
 static Term *integer_term(Scene *scene, __isl_take isl_val *value) {
   uint64_t chunks[2] = {0};
   isl_size count = isl_val_n_abs_num_chunks(value, sizeof chunks[0]);
-  bool fits = count >= 0 && count <= 2 && isl_val_get_abs_num_chunks(value, sizeof chunks[0], chunks) == isl_stat_ok && chunks[1] <= UINT16_MAX;
+  bool fits = count >= 0 && count <= 2 && isl_val_get_abs_num_chunks(value, sizeof chunks[0], chunks) == isl_stat_ok &&
+              chunks[1] <= UINT16_MAX;
   Wide magnitude = (Wide)(chunks[1] & UINT16_MAX) << 64 | chunks[0];
-  Term *term = fits ? term_constant(scene->terms, isl_val_is_neg(value) == isl_bool_true ? -magnitude : magnitude) : NULL;
+  Term *term =
+      fits ? term_constant(scene->terms, isl_val_is_neg(value) == isl_bool_true ? -magnitude : magnitude) : NULL;
   isl_val_free(value);
   return term;
 }
@@ -139,8 +141,10 @@ static __isl_give isl_set *surely_reached(Scene *scene, const Context *context) 
   for (; context; context = context->parent) {
     if (context->loop) {
       Term *zero = term_constant(scene->terms, 0), *counter = context->loop->counter;
-      Term *not_negative = term_intern(scene->terms, (Term){.kind = TERM_COMPARE, .op = OP_GREATER_EQUAL, .operands = TERMS(counter, zero)});
-      set = isl_set_intersect(set, loop_is_exact(context->loop) ? affine_truth(scene, not_negative) : affine_equal(scene, counter, zero));
+      Term *not_negative = term_intern(
+          scene->terms, (Term){.kind = TERM_COMPARE, .op = OP_GREATER_EQUAL, .operands = TERMS(counter, zero)});
+      set = isl_set_intersect(set, loop_is_exact(context->loop) ? affine_truth(scene, not_negative)
+                                                                : affine_equal(scene, counter, zero));
     } else if (!context->is_assertion || term_is_affine(context->condition)) {
       set = isl_set_intersect(set, affine_truth(scene, context->condition));
     }

@@ -4,7 +4,8 @@
 #include "ir/walk.h"
 
 static bool contains_type(const Type *outer, const Type *inner) {
-  if (outer->kind == TYPE_OPAQUE || outer->kind == TYPE_VOID || outer->is_union || (outer->kind == TYPE_INT && outer->size == 1))
+  if (outer->kind == TYPE_OPAQUE || outer->kind == TYPE_VOID || outer->is_union ||
+      (outer->kind == TYPE_INT && outer->size == 1))
     return true;
   if (inner->kind == TYPE_ARRAY)
     return contains_type(outer, inner->element);
@@ -20,9 +21,7 @@ bool types_may_alias(const Unit *unit, const Type *a, const Type *b) {
   return !unit->strict_aliasing || !a || !b || contains_type(a, b) || contains_type(b, a);
 }
 
-bool variable_is_exposed(const Var *var) {
-  return var->storage != STORAGE_LOCAL || var->is_address_taken;
-}
+bool variable_is_exposed(const Var *var) { return var->storage != STORAGE_LOCAL || var->is_address_taken; }
 
 static Stmts writers_of(const Function *function, const Var *var) {
   Stmts writers = {0};
@@ -41,6 +40,21 @@ bool variable_is_stable(const Function *function, const Var *var) {
   return is_fully_visible(function, var) && (!writers.count || (writers.count == 1 && writers.items[0]->var == var));
 }
 
+static bool is_stable_expr(const Function *function, const Expr *expr) {
+  FOR_EACH(read, expr_reads(expr))
+    if (read->kind != EXPR_VAR || read->var->is_temporary || !variable_is_stable(function, read->var))
+      return false;
+  return !function->has_unstructured_jumps;
+}
+
+const Expr *stable_value(const Function *function, const Var *var) {
+  Stmts writers = writers_of(function, var);
+  const Stmt *declaration = writers.count == 1 && writers.items[0]->kind == STMT_DECLARE ? writers.items[0] : NULL;
+  return declaration && is_fully_visible(function, var) && is_stable_expr(function, declaration->value)
+             ? declaration->value
+             : NULL;
+}
+
 // The variable that a pointer expression offsets, if any.
 static Var *offset_from(const Expr *pointer) {
   if (pointer->kind == EXPR_CAST && operand(pointer, 0)->type->kind == TYPE_POINTER)
@@ -55,8 +69,10 @@ static Var *offset_from(const Expr *pointer) {
 // Whether the value of `expr` may lead to where `pointer` does.
 static bool carries(const Expr *expr, const Var *pointer) {
   if (expr->kind == EXPR_VAR || expr->kind == EXPR_ADDRESS)
-    return offset_from(expr) == pointer || (expr->kind == EXPR_ADDRESS && !offset_from(expr) && expr_mentions(expr, pointer));
-  if (expr_is_lvalue(expr) || (expr->kind == EXPR_BINARY && op_is_comparison(expr->op)) || (expr->kind == EXPR_UNARY && expr->op == OP_NOT))
+    return offset_from(expr) == pointer ||
+           (expr->kind == EXPR_ADDRESS && !offset_from(expr) && expr_mentions(expr, pointer));
+  if (expr_is_lvalue(expr) || (expr->kind == EXPR_BINARY && op_is_comparison(expr->op)) ||
+      (expr->kind == EXPR_UNARY && expr->op == OP_NOT))
     return false;
   FOR_EACH(inner, expr->operands)
     if (carries(inner, pointer))
@@ -66,7 +82,8 @@ static bool carries(const Expr *expr, const Var *pointer) {
 
 static bool leaks(const Stmt *stmt, const void *pointer) {
   LibraryRole role = library_role(stmt_callee(stmt));
-  bool keeps_nothing = role == LIBRARY_FREE || role == LIBRARY_OUTPUT || (!stmt->target && (role == LIBRARY_COPY || role == LIBRARY_FILL));
+  bool keeps_nothing = role == LIBRARY_FREE || role == LIBRARY_OUTPUT ||
+                       (!stmt->target && (role == LIBRARY_COPY || role == LIBRARY_FILL));
   FOR_EACH(argument, stmt->arguments)
     if (!keeps_nothing && carries(argument, pointer))
       return true;
@@ -89,17 +106,66 @@ static const Expr *allocated_bytes(const Function *function, const Stmt *allocat
   const Expr *bytes = allocation->kind == STMT_ALLOCATE ? allocation->value : LAST(allocation->arguments);
   if (allocation->kind == STMT_CALL && string_equal(stmt_callee(allocation)->name, "calloc"))
     bytes = expr_binary(OP_MULTIPLY, allocation->arguments.items[0], bytes);
-  FOR_EACH(read, expr_reads(bytes))
-    if (read->kind != EXPR_VAR || read->var->is_temporary || !variable_is_stable(function, read->var))
-      return NULL;
-  return bytes;
+  return is_stable_expr(function, bytes) ? bytes : NULL;
 }
 
-Provenance provenance_of_pointer(const Function *function, Var *pointer) {
+static bool follows_pointer(const Expr *expr, const Var *pointer) {
+  if (!expr || expr->kind == EXPR_ADDRESS || expr->kind == EXPR_SELECT ||
+      (expr->kind == EXPR_BINARY && (expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE)))
+    return false;
+  FOR_EACH(inner, expr->operands)
+    if (follows_pointer(inner, pointer))
+      return true;
+  return expr->kind == EXPR_INDEX && expr_is_var(operand(expr, 0), pointer) && expr_is_int(operand(expr, 1), 0);
+}
+
+static bool is_followed_before(const Stmt *around, const Stmt *loop, const Var *pointer) {
+  FOR_EACH(stmt, stmt_children(around)) {
+    if (stmt_contains(stmt, loop))
+      return stmt != loop && is_followed_before(stmt, loop, pointer);
+    if (around->kind == STMT_BLOCK && !stmt->body &&
+        (follows_pointer(stmt->value, pointer) || follows_pointer(stmt->target, pointer)))
+      return true;
+  }
+  return false;
+}
+
+static bool reads_through(const Stmt *stmt, const Var *var) {
+  FOR_EACH(read, stmt_own_reads(stmt)) {
+    const Expr *root = lvalue_root(read);
+    if (root->kind == EXPR_INDEX ? expr_mentions(operand(root, 0), var)
+                                 : expr_is_var(root, var) && !type_is_scalar(var->type))
+      return true;
+  }
+  FOR_EACH(argument, stmt->arguments)
+    if (library_role(stmt_callee(stmt)) != LIBRARY_FREE && carries(argument, var))
+      return true;
+  return false;
+}
+
+static bool is_read_outside(const Stmt *stmt, Stmts loops, const Var *var) {
+  if (CONTAINS(loops, stmt))
+    return false;
+  FOR_EACH(child, stmt_children(stmt))
+    if (is_read_outside(child, loops, var))
+      return true;
+  return reads_through(stmt, var);
+}
+
+bool memory_is_read_elsewhere(const Function *function, Stmts loops, Var *var) {
+  bool is_sealed = var->type->kind == TYPE_POINTER ? provenance_of_pointer(function, loops.items[0], var).is_fresh
+                                                   : is_fully_visible(function, var);
+  return !is_sealed || is_read_outside(function->body, loops, var);
+}
+
+Provenance provenance_of_pointer(const Function *function, const Stmt *loop, Var *pointer) {
+  bool is_valid = !function->has_unstructured_jumps && variable_is_stable(function, pointer) &&
+                  is_followed_before(function->body, loop, pointer);
   bool is_parameter = CONTAINS(function->parameters, pointer);
   const Stmt *allocation = is_parameter ? NULL : allocation_of(function, pointer);
   bool is_copied = !is_fully_visible(function, pointer) || stmt_any(function->body, leaks, pointer);
   return (Provenance){.is_fresh = allocation && !is_copied,
                       .is_restrict = pointer->is_restrict && !is_copied,
+                      .valid_bytes = is_valid ? pointer->type->element->size : 0,
                       .bytes = allocation ? allocated_bytes(function, allocation) : NULL};
 }

@@ -4,15 +4,21 @@
 
 // What is known of where a pointer that the loop receives may point.
 typedef struct Provenance {
-  const Var *object; // it points into this variable
-  bool is_fresh;     // its function allocated it and has copied it nowhere, so no other pointer reaches it
-  bool is_restrict; // and no other pointer of its function is based on it
-  const Expr *bytes; // the size of the allocation, valid at the loop; may be NULL
+  const Var *object;   // it points into this variable
+  bool is_fresh;       // its function allocated it and has copied it nowhere, so no other pointer reaches it
+  bool is_restrict;    // and no other pointer of its function is based on it
+  int64_t valid_bytes; // so many bytes from it can surely be read
+  const Expr *bytes;   // the size of the allocation, valid at the loop; may be NULL
 } Provenance;
 
-Provenance provenance_of_pointer(const Function *function, Var *pointer);
-bool variable_is_exposed(const Var *var); // whether a pointer may lead to it
-bool variable_is_stable(const Function *function, const Var *var);  // it keeps its first value
+Provenance provenance_of_pointer(const Function *function, const Stmt *loop, Var *pointer);
+bool variable_is_exposed(const Var *var);                          // whether a pointer may lead to it
+bool variable_is_stable(const Function *function, const Var *var); // it keeps its first value
+
+// The first value of a stable variable, if other stable variables alone give it; else NULL.
+const Expr *stable_value(const Function *function, const Var *var);
+// Whether code outside `loops` may read the array, or what the pointer points to.
+bool memory_is_read_elsewhere(const Function *function, Stmts loops, Var *var);
 
 // By C's rules on effective types. A NULL type aliases everything.
 bool types_may_alias(const Unit *unit, const Type *a, const Type *b);

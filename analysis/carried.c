@@ -17,7 +17,8 @@ static bool reaches_source(Taint *taint, Term *term, Map *visited) {
     return *known;
   map_put(visited, term, term);
   Terms inputs = LIST_COPY(term->operands);
-  bool is_inner = (term->kind == TERM_INCOMING || term->kind == TERM_OUTGOING) && term->loop->depth > taint->loop->depth;
+  bool is_inner =
+      (term->kind == TERM_INCOMING || term->kind == TERM_OUTGOING) && term->loop->depth > taint->loop->depth;
   if (is_inner && term->kind == TERM_INCOMING) {
     PUSH(inputs, term->first);
     PUSH(inputs, term->next);
@@ -78,7 +79,9 @@ static bool is_float_cast(const Term *term) {
          term_operand(term, 0)->type && term_operand(term, 0)->type->kind == term->type->kind;
 }
 
-static Term *without_float_casts(Term *term) { return is_float_cast(term) ? without_float_casts(term_operand(term, 0)) : term; }
+static Term *without_float_casts(Term *term) {
+  return is_float_cast(term) ? without_float_casts(term_operand(term, 0)) : term;
+}
 
 // Rounding never reorders two numbers, so a rounded candidate still gives the right extreme, though not its place.
 static bool is_candidate(Match *match, Term *stored, Term *compared) {
@@ -86,11 +89,13 @@ static bool is_candidate(Match *match, Term *stored, Term *compared) {
     return true;
   bool is_rounded = is_float_cast(stored) && term_operand(stored, 0) == compared;
   match->loses_place |= is_rounded;
-  return is_rounded || (is_float_cast(compared) && term_operand(compared, 0) == stored && compared->type->size > stored->type->size);
+  return is_rounded ||
+         (is_float_cast(compared) && term_operand(compared, 0) == stored && compared->type->size > stored->type->size);
 }
 
 static bool takes(Match *match, Term *arm, Term *candidate, Term *best) {
-  if (arm->kind == TERM_SELECT && is_tainted(match->taint, arm) && !is_tainted(match->taint, term_operand(arm, 0)) && arm != best)
+  if (arm->kind == TERM_SELECT && is_tainted(match->taint, arm) && !is_tainted(match->taint, term_operand(arm, 0)) &&
+      arm != best)
     return takes(match, term_operand(arm, 1), candidate, best) && takes(match, term_operand(arm, 2), candidate, best);
   return without_float_casts(arm) == without_float_casts(best) || is_candidate(match, arm, candidate);
 }
@@ -111,13 +116,16 @@ static bool selects_extreme(Match *match, const Term *select) {
       part->load->is_relied_on = true;
   return (match->fold.op == COMBINE_MAX) == (takes_when == OP_GREATER || takes_when == OP_GREATER_EQUAL) &&
          !is_tainted(match->taint, candidate) && without_float_casts(kept) == without_float_casts(best) &&
-         (restarts ? is_candidate(match, taken, candidate) : takes(match, taken, candidate, best)) && folds(match, best) && folds(match, kept) &&
+         (restarts ? is_candidate(match, taken, candidate) : takes(match, taken, candidate, best)) &&
+         folds(match, best) && folds(match, kept) &&
          follows_rule(match, restarts ? NAN_RESTARTS : NAN_SKIPPED, takes_when == OP_GREATER || takes_when == OP_LESS);
 }
 
 // The value whose truth `term` is.
 static Term *tested_value(Term *term) {
-  return term->kind == TERM_COMPARE && term->op == OP_NOT_EQUAL && term_is(term_operand(term, 1), 0) ? term_operand(term, 0) : term;
+  return term->kind == TERM_COMPARE && term->op == OP_NOT_EQUAL && term_is(term_operand(term, 1), 0)
+             ? term_operand(term, 0)
+             : term;
 }
 
 static bool is_truth_value(const Term *term) { return term->range.least >= 0 && term->range.greatest <= 1; }
@@ -127,7 +135,8 @@ static bool selects_logically(Match *match, const Term *select) {
   Term *test = term_operand(select, 0);
   bool is_any = match->fold.op == COMBINE_ANY;
   Term *decided = term_operand(select, is_any ? 1 : 2), *open = term_operand(select, is_any ? 2 : 1);
-  return (decided == test || term_is(decided, is_any)) && is_truth_value(open) && !is_tainted(match->taint, open) && folds(match, tested_value(test));
+  return (decided == test || term_is(decided, is_any)) && is_truth_value(open) && !is_tainted(match->taint, open) &&
+         folds(match, tested_value(test));
 }
 
 static bool folds_select(Match *match, const Term *select) {
@@ -142,26 +151,36 @@ static bool folds_select(Match *match, const Term *select) {
 static bool is_function(const Term *term, const char *name) {
   const Function *function = term->shape->function;
   return library_role(function) == LIBRARY_MATH &&
-         (string_equal(function->name, name) || string_equal(function->name, format("%sf", name)) || string_equal(function->name, format("%sl", name)));
+         (string_equal(function->name, name) || string_equal(function->name, format("%sf", name)) ||
+          string_equal(function->name, format("%sl", name)));
 }
 
 static bool folds_operation(Match *match, const Term *term) {
   const Expr *shape = term->shape;
   Combine op = match->fold.op;
   if (shape->kind == EXPR_CAST) {
-    bool widens_integer = type_is_integer(match->type) && op <= COMBINE_XOR && term->type->kind == TYPE_INT && term_is_integer(term_operand(term, 0));
-    return (is_float_cast(term) || widens_integer) && term->type->size >= match->type->size && folds(match, term_operand(term, 0));
+    bool widens_integer = type_is_integer(match->type) && op <= COMBINE_XOR && term->type->kind == TYPE_INT &&
+                          term_is_integer(term_operand(term, 0));
+    return (is_float_cast(term) || widens_integer) && term->type->size >= match->type->size &&
+           folds(match, term_operand(term, 0));
   }
   if (shape->kind == EXPR_CALL && op == COMBINE_ADD)
-    return is_function(term, "fma") && !is_tainted(match->taint, term_operand(term, 0)) && !is_tainted(match->taint, term_operand(term, 1)) && folds(match, term_operand(term, 2));
+    return is_function(term, "fma") && !is_tainted(match->taint, term_operand(term, 0)) &&
+           !is_tainted(match->taint, term_operand(term, 1)) && folds(match, term_operand(term, 2));
   if (shape->kind == EXPR_CALL)
     return (op == COMBINE_MIN || op == COMBINE_MAX) && is_function(term, op == COMBINE_MIN ? "fmin" : "fmax") &&
            folds_one_operand(match, term, true) && follows_rule(match, NAN_DROPPED, true);
   if (shape->kind != EXPR_BINARY)
     return false;
-  bool is_inverse = (op == COMBINE_ADD && shape->op == OP_SUBTRACT) || (op == COMBINE_MULTIPLY && shape->op == OP_DIVIDE && type_is_floating(term->type));
-  static const Op operators[] = {[COMBINE_ADD] = OP_ADD, [COMBINE_MULTIPLY] = OP_MULTIPLY, [COMBINE_AND] = OP_AND, [COMBINE_OR] = OP_OR, [COMBINE_XOR] = OP_XOR};
-  bool is_bit_of_bool = match->type->kind == TYPE_BOOL && shape->op == (op == COMBINE_ALL ? OP_AND : OP_OR) && (op == COMBINE_ALL || op == COMBINE_ANY);
+  bool is_inverse = (op == COMBINE_ADD && shape->op == OP_SUBTRACT) ||
+                    (op == COMBINE_MULTIPLY && shape->op == OP_DIVIDE && type_is_floating(term->type));
+  static const Op operators[] = {[COMBINE_ADD] = OP_ADD,
+                                 [COMBINE_MULTIPLY] = OP_MULTIPLY,
+                                 [COMBINE_AND] = OP_AND,
+                                 [COMBINE_OR] = OP_OR,
+                                 [COMBINE_XOR] = OP_XOR};
+  bool is_bit_of_bool = match->type->kind == TYPE_BOOL && shape->op == (op == COMBINE_ALL ? OP_AND : OP_OR) &&
+                        (op == COMBINE_ALL || op == COMBINE_ANY);
   bool is_same = op <= COMBINE_XOR && shape->op == operators[op];
   return (is_inverse || is_same || is_bit_of_bool) && folds_one_operand(match, term, !is_inverse);
 }
@@ -177,14 +196,17 @@ static bool folds_by_kind(Match *match, Term *term) {
   Combine op = match->fold.op;
   bool is_logical = op == COMBINE_ALL || op == COMBINE_ANY;
   switch (term->kind) {
-  case TERM_INCOMING: return inner_loop_is_clean(match->taint, term->loop) && folds(match, term->first) && folds(match, term->next);
+  case TERM_INCOMING:
+    return inner_loop_is_clean(match->taint, term->loop) && folds(match, term->first) && folds(match, term->next);
   case TERM_OUTGOING: return inner_loop_is_clean(match->taint, term->loop) && folds(match, term_operand(term, 0));
   case TERM_SELECT: return folds_select(match, term);
   case TERM_ADD: return op == COMBINE_ADD && folds_one_operand(match, term, true);
   case TERM_MULTIPLY: return op == COMBINE_MULTIPLY && folds_one_operand(match, term, true);
-  case TERM_WRAP: return op <= COMBINE_XOR && term->type->size >= match->type->size && folds(match, term_operand(term, 0));
+  case TERM_WRAP:
+    return op <= COMBINE_XOR && term->type->size >= match->type->size && folds(match, term_operand(term, 0));
   case TERM_AND:
-  case TERM_OR: return op == (term->kind == TERM_AND ? COMBINE_ALL : COMBINE_ANY) && folds_one_operand(match, term, true);
+  case TERM_OR:
+    return op == (term->kind == TERM_AND ? COMBINE_ALL : COMBINE_ANY) && folds_one_operand(match, term, true);
   case TERM_COMPARE:
     return (is_logical || (match->type->kind == TYPE_BOOL && op == COMBINE_XOR)) && tested_value(term) != term &&
            (is_logical || is_truth_value(tested_value(term))) && folds(match, tested_value(term));
@@ -208,10 +230,13 @@ static bool only_keeps(Taint *taint, Term *term, Map *visited) {
     return true;
   map_put(visited, term, term);
   if (term->kind == TERM_SELECT)
-    return !is_tainted(taint, term_operand(term, 0)) && only_keeps(taint, term_operand(term, 1), visited) && only_keeps(taint, term_operand(term, 2), visited);
+    return !is_tainted(taint, term_operand(term, 0)) && only_keeps(taint, term_operand(term, 1), visited) &&
+           only_keeps(taint, term_operand(term, 2), visited);
   if (term->kind == TERM_INCOMING)
-    return inner_loop_is_clean(taint, term->loop) && only_keeps(taint, term->first, visited) && only_keeps(taint, term->next, visited);
-  return term->kind == TERM_OUTGOING && inner_loop_is_clean(taint, term->loop) && only_keeps(taint, term_operand(term, 0), visited);
+    return inner_loop_is_clean(taint, term->loop) && only_keeps(taint, term->first, visited) &&
+           only_keeps(taint, term->next, visited);
+  return term->kind == TERM_OUTGOING && inner_loop_is_clean(taint, term->loop) &&
+         only_keeps(taint, term_operand(term, 0), visited);
 }
 
 static bool is_in(const Context *context, const LoopFacts *loop) { return context_is_in_loop(context, loop); }
@@ -239,7 +264,12 @@ static Role role_of(const Facts *facts, Taint *taint, const Carried *carried) {
     Match match = {.taint = taint, .type = type, .fold.op = op};
     bool suits = type->kind == TYPE_BOOL ? op > COMBINE_OR : type->kind != TYPE_POINTER;
     if (suits && folds(&match, carried->next))
-      role = (Role){carried, CARRIED_FOLD, match.fold, match.keeps_ties, may_be_kept(carried->next, carried->incoming), .loses_place = match.loses_place};
+      role = (Role){carried,
+                    CARRIED_FOLD,
+                    match.fold,
+                    match.keeps_ties,
+                    may_be_kept(carried->next, carried->incoming),
+                    .loses_place = match.loses_place};
   }
   return role;
 }
@@ -261,21 +291,25 @@ static bool escorts(Escort *escort, Term *best, Term *payload) {
   if (best->kind != payload->kind || best->loop != payload->loop)
     return false;
   if (best->kind == TERM_SELECT)
-    return term_operand(best, 0) == term_operand(payload, 0) && escorts(escort, term_operand(best, 1), term_operand(payload, 1)) &&
+    return term_operand(best, 0) == term_operand(payload, 0) &&
+           escorts(escort, term_operand(best, 1), term_operand(payload, 1)) &&
            escorts(escort, term_operand(best, 2), term_operand(payload, 2));
   if (best->kind == TERM_INCOMING)
     return escorts(escort, best->first, payload->first) && escorts(escort, best->next, payload->next);
   return best->kind == TERM_OUTGOING && escorts(escort, term_operand(best, 0), term_operand(payload, 0));
 }
 
-static bool is_extreme(const Role *role) { return role->kind == CARRIED_FOLD && (role->fold.op == COMBINE_MIN || role->fold.op == COMBINE_MAX); }
+static bool is_extreme(const Role *role) {
+  return role->kind == CARRIED_FOLD && (role->fold.op == COMBINE_MIN || role->fold.op == COMBINE_MAX);
+}
 
 static void find_leader(const Facts *facts, Roles roles, Taint *taints, int position) {
   Role *role = &roles.items[position];
   for (int i = 0; i < roles.count && role->kind == CARRIED_LAST; i++) {
     const Role *leader = &roles.items[i];
     Escort escort = {.leader = &taints[i], .payload = &taints[position]};
-    if (is_extreme(leader) && !leader->loses_place && !has_tainted_assignment(facts, &taints[i], role->carried->var, false) &&
+    if (is_extreme(leader) && !leader->loses_place &&
+        !has_tainted_assignment(facts, &taints[i], role->carried->var, false) &&
         escorts(&escort, leader->carried->next, role->carried->next)) {
       role->kind = CARRIED_PAYLOAD;
       role->leader = leader;
@@ -299,12 +333,15 @@ static bool is_observed(const Facts *facts, Roles roles, const Role *role, Taint
   FOR_EACH_REF(observation, facts->observations) {
     bool is_pure_call = observation->stmt->kind == STMT_CALL && observation->stmt->target;
     bool may_run_early = tolerates_speculation(role) && (observation->is_division || is_pure_call);
-    if (is_in(observation->context, taint->loop) && (is_tainted(taint, observation->value) || (!may_run_early && context_is_tainted(taint, observation->context))))
+    if (is_in(observation->context, taint->loop) &&
+        (is_tainted(taint, observation->value) || (!may_run_early && context_is_tainted(taint, observation->context))))
       return true;
   }
   FOR_EACH(access, facts->accesses) {
-    bool may_run_early = !access->is_write && (tolerates_speculation(role) || access->reach.ownership == MEMORY_OWN || term_is_predictable(access->address));
-    if (is_in(access->context, taint->loop) && (is_tainted(taint, access->address) || (!may_run_early && context_is_tainted(taint, access->context))))
+    bool may_run_early = !access->is_write && (tolerates_speculation(role) || access->reach.ownership == MEMORY_OWN ||
+                                               term_is_predictable(access->address));
+    if (is_in(access->context, taint->loop) &&
+        (is_tainted(taint, access->address) || (!may_run_early && context_is_tainted(taint, access->context))))
       return true;
   }
   FOR_EACH(inner, facts->inner_loops)
@@ -326,7 +363,10 @@ Roles classify_carried(const Facts *facts, const LoopFacts *loop) {
     }
   for (int i = 0; i < roles.count; i++)
     find_leader(facts, roles, taints, i);
-  for (int i = 0; i < roles.count; i++)
-    roles.items[i].is_observed = is_observed(facts, roles, &roles.items[i], &taints[i]);
+  for (int i = 0; i < roles.count; i++) {
+    Role *role = &roles.items[i];
+    role->is_observed = is_observed(facts, roles, role, &taints[i]);
+    role->is_set_directly = !has_tainted_assignment(facts, &taints[i], role->carried->var, false);
+  }
   return roles;
 }

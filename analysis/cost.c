@@ -17,7 +17,9 @@ static const Expr *real(double value) { return expr_float(type_float(8), value);
 
 static const Expr *mean_trips(const Facts *facts, TermWriter *writer, const Stmt *stmt) {
   FOR_EACH(loop, facts->inner_loops) {
-    const Bounds *bounds = loop->stmt == stmt && loop->trips && term_is_affine(loop->trips) ? affine_bounds(facts, loop->trips, loop->outside) : NULL;
+    const Bounds *bounds = loop->stmt == stmt && loop->trips && term_is_affine(loop->trips)
+                               ? affine_bounds(facts, loop->trips, loop->outside)
+                               : NULL;
     if (!bounds)
       continue;
     Term *most = term_binary(TERM_MAX, bounds->greatest, term_constant(facts->scene->terms, 0));
@@ -32,7 +34,9 @@ typedef struct Cost {
   const Expr *of_loops;
 } Cost;
 
-static const Expr *total(Cost cost) { return cost.of_loops ? expr_binary(OP_ADD, real(cost.fixed), cost.of_loops) : real(cost.fixed); }
+static const Expr *total(Cost cost) {
+  return cost.of_loops ? expr_binary(OP_ADD, real(cost.fixed), cost.of_loops) : real(cost.fixed);
+}
 
 static void add_cost(const Facts *facts, TermWriter *writer, const Stmt *stmt, Cost *cost) {
   Cost repeated = {.fixed = 0.5}, *own = stmt->kind == STMT_LOOP ? &repeated : cost;
@@ -64,7 +68,8 @@ static bool is_decided_by_iteration(const Context *context) {
 
 bool iterations_are_uneven(const Facts *facts) {
   FOR_EACH(loop, facts->inner_loops)
-    if (!loop_is_exact(loop) || CONTAINS(term_parts(loop->trips), facts->loop->counter) || !term_is_predictable(loop->trips) || is_decided_by_iteration(loop->outside))
+    if (!loop_is_exact(loop) || CONTAINS(term_parts(loop->trips), facts->loop->counter) ||
+        !term_is_predictable(loop->trips) || is_decided_by_iteration(loop->outside))
       return true;
   return stmt_has_kind(facts->loop->stmt, STMT_CALL) && !facts->doomed.count;
 }

@@ -1,17 +1,14 @@
 #include "analysis/coverage.h"
 
+#include "analysis/dependence.h"
+
 enum { MOST_ACCESSES = 64, MOST_CORNER_DIMENSIONS = 4 };
 
-static const Context *without_assertions(const Context *context) {
-  while (context && context->is_assertion)
-    context = context->parent;
-  return context;
-}
-
 static bool are_twins(const Access *a, const Access *b) {
-  const Context *ours = without_assertions(a->context), *theirs = without_assertions(b->context);
-  return a->address == b->address && a->size == b->size && a->is_write == b->is_write && ours && theirs && ours->condition &&
-         theirs->condition && ours->parent == theirs->parent && term_not(ours->condition) == theirs->condition;
+  const Context *ours = context_without_assertions(a->context), *theirs = context_without_assertions(b->context);
+  return a->address == b->address && a->size == b->size && a->is_write == b->is_write && ours && theirs &&
+         ours->condition && theirs->condition && ours->parent == theirs->parent &&
+         term_not(ours->condition) == theirs->condition;
 }
 
 // What both arms of an `if` access is accessed whichever is taken.
@@ -23,7 +20,7 @@ static Accesses with_twins_joined(Accesses accesses) {
       if (!are_twins(a, b))
         continue;
       Access *joined = arena_copy(a->order > b->order ? a : b, sizeof *a);
-      joined->context = without_assertions(a->context)->parent;
+      joined->context = context_without_assertions(a->context)->parent;
       joined->offset = NULL;
       PUSH(accesses, joined);
     }
@@ -45,7 +42,8 @@ static __isl_give isl_set *possibly_touched(Scene *scene, const Layout *layout, 
 }
 
 // What the access surely touches while the code below `since` runs once, in the iterations for which `only` holds.
-static __isl_give isl_set *surely_touched(Scene *scene, const Layout *layout, int access, const Context *since, Term *only) {
+static __isl_give isl_set *surely_touched(Scene *scene, const Layout *layout, int access, const Context *since,
+                                          Term *only) {
   const LoopFacts *fixed = context_loop(since);
   int depth = fixed ? fixed->depth + 1 : 1;
   bool is_complete = true;
@@ -69,26 +67,37 @@ static __isl_give isl_set *written_before(Scene *scene, const Layout *layout, in
   for (const LoopFacts *loop = context_loop(common); loop && loop->depth > 1; loop = loop->parent) {
     Term *now = affine_marker(scene, 0);
     isl_set *earlier = surely_touched(scene, layout, write, loop->outside, term_compare(OP_LESS, loop->counter, now));
-    set = isl_set_union(set, affine_forget_atom(isl_set_intersect(earlier, affine_equal(scene, now, loop->counter)), now));
+    set = isl_set_union(set,
+                        affine_forget_atom(isl_set_intersect(earlier, affine_equal(scene, now, loop->counter)), now));
   }
   return set;
 }
 
-bool reads_are_covered(const Facts *facts, Accesses accesses) {
+static __isl_give isl_set *exposed_bytes(Scene *scene, const Layout *layout, int read, Term *bytes) {
+  isl_set *exposed = possibly_touched(scene, layout, read);
+  Term *byte = affine_marker(scene, FIRST_SUBSCRIPT_MARKER);
+  if (bytes && layout->dimensions.count == 1)
+    exposed = isl_set_intersect(
+        exposed, affine_truth(scene, term_and(term_compare(OP_GREATER_EQUAL, byte, term_constant(scene->terms, 0)),
+                                              term_compare(OP_LESS, byte, bytes))));
+  for (int write = 0; write < layout->accesses.count; write++)
+    if (layout->accesses.items[write]->is_write)
+      exposed = isl_set_subtract(exposed, written_before(scene, layout, write, layout->accesses.items[read]));
+  return exposed;
+}
+
+Term *reads_are_covered(const Facts *facts, Accesses accesses, Term *bytes) {
   if (!can_compare(accesses))
-    return false;
+    return NULL;
   Layout layout = layout_of(facts, with_twins_joined(accesses));
-  for (int read = 0; read < accesses.count; read++) {
-    if (accesses.items[read]->is_write)
-      continue;
-    isl_set *exposed = possibly_touched(facts->scene, &layout, read);
-    for (int write = 0; write < layout.accesses.count; write++)
-      if (layout.accesses.items[write]->is_write)
-        exposed = isl_set_subtract(exposed, written_before(facts->scene, &layout, write, accesses.items[read]));
-    if (!affine_is_empty(exposed))
-      return false;
+  Term *all = term_constant(facts->scene->terms, 1);
+  for (int read = 0; read < accesses.count && all; read++) {
+    Term *covered = accesses.items[read]->is_write
+                        ? all
+                        : guard_against(facts, accesses, exposed_bytes(facts->scene, &layout, read, bytes));
+    all = covered ? term_and(all, covered) : NULL;
   }
-  return true;
+  return all;
 }
 
 static __isl_give isl_set *surely_written(Scene *scene, const Layout *layout, Term *only) {
@@ -112,11 +121,14 @@ bool last_iteration_writes_all(const Facts *facts, Accesses accesses) {
   return affine_is_subset(written, surely_written(scene, &layout, is_last));
 }
 
-static Term *subscript_marker(Scene *scene, int dimension) { return affine_marker(scene, FIRST_SUBSCRIPT_MARKER + dimension); }
+static Term *subscript_marker(Scene *scene, int dimension) {
+  return affine_marker(scene, FIRST_SUBSCRIPT_MARKER + dimension);
+}
 
 Term *range_is_overwritten(const Facts *facts, Accesses accesses) {
   Scene *scene = facts->scene;
-  if (!reads_are_covered(facts, accesses))
+  Term *covered = reads_are_covered(facts, accesses, NULL);
+  if (!covered || !term_is(covered, 1))
     return NULL;
   Layout layout = layout_of(facts, with_twins_joined(accesses));
   Term *is_dense = term_constant(scene->terms, 1), *in_box = is_dense, *filled = is_dense, *all_reached = is_dense;
@@ -132,12 +144,16 @@ Term *range_is_overwritten(const Facts *facts, Accesses accesses) {
     if (!box.least)
       return NULL;
     Term *marker = subscript_marker(scene, dimension);
-    in_box = term_and(in_box, term_and(term_compare(OP_LESS_EQUAL, box.least, marker), term_compare(OP_LESS_EQUAL, marker, box.greatest)));
+    in_box = term_and(in_box, term_and(term_compare(OP_LESS_EQUAL, box.least, marker),
+                                       term_compare(OP_LESS_EQUAL, marker, box.greatest)));
     is_dense = term_and(is_dense, term_compare(OP_EQUAL, layout.dimensions.items[dimension].stride, filled));
     filled = term_normalized(term_multiply(filled, term_plus(term_difference(box.greatest, box.least), 1)));
   }
-  isl_set *box = isl_set_intersect(affine_forget(affine_domain(scene, facts->loop->inside, NULL, NULL), 1), affine_truth(scene, term_and(all_reached, in_box)));
-  return affine_is_subset(affine_with_ranges(scene, box), surely_written(scene, &layout, NULL)) ? term_and(all_reached, is_dense) : NULL;
+  isl_set *box = isl_set_intersect(affine_forget(affine_domain(scene, facts->loop->inside, NULL, NULL), 1),
+                                   affine_truth(scene, term_and(all_reached, in_box)));
+  return affine_is_subset(affine_with_ranges(scene, box), surely_written(scene, &layout, NULL))
+             ? term_and(all_reached, is_dense)
+             : NULL;
 }
 
 static bool reaches_corners(const Facts *facts, Access *access) {
@@ -151,8 +167,9 @@ static bool reaches_corners(const Facts *facts, Access *access) {
       Bounds bounds;
       reaches = layout_bounds(facts, &layout, 0, i, &bounds);
       if (reaches)
-        point = isl_set_intersect(isl_set_intersect(point, affine_truth(scene, bounds.is_reached)),
-                                  affine_equal(scene, subscript_marker(scene, i), corner >> i & 1 ? bounds.greatest : bounds.least));
+        point = isl_set_intersect(
+            isl_set_intersect(point, affine_truth(scene, bounds.is_reached)),
+            affine_equal(scene, subscript_marker(scene, i), corner >> i & 1 ? bounds.greatest : bounds.least));
     }
     reaches &= affine_is_subset(affine_with_ranges(scene, point), surely_touched(scene, &layout, 0, NULL, NULL));
   }
@@ -167,7 +184,7 @@ bool hull_is_tight(const Facts *facts, Access *access, Accesses others) {
     if (other->address == access->address && other->size == access->size)
       PUSH(alike, other);
   FOR_EACH(other, with_twins_joined(alike))
-    if (context_is_within(access->context, without_assertions(other->context)) && reaches_corners(facts, other))
+    if (context_is_within(access->context, context_without_assertions(other->context)) && reaches_corners(facts, other))
       return true;
   return false;
 }

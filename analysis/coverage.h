@@ -3,8 +3,9 @@
 #pragma once
 #include "analysis/subscripts.h"
 
-// Whether each iteration reads only bytes that it has itself written before.
-bool reads_are_covered(const Facts *facts, Accesses accesses);
+// The host's test that each iteration reads only bytes that it has itself written before; NULL if long runs never do.
+// `bytes`, which may be NULL, is the size of the object at the base.
+Term *reads_are_covered(const Facts *facts, Accesses accesses, Term *bytes);
 // Whether the last iteration writes all that any other does.
 bool last_iteration_writes_all(const Facts *facts, Accesses accesses);
 // The host's test that the loop writes every byte from the first that it touches to the last, before reading it.

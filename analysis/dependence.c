@@ -19,7 +19,8 @@ static Layout pair_layout(const Question *question, Access *first, Access *secon
   Layout all = layout_of(question->facts, ACCESSES(first, second)), layout = {.accesses = all.accesses};
   FOR_EACH_REF(dimension, all.dimensions) {
     Term *const *subscripts = dimension->subscripts.items;
-    if (dimension == all.dimensions.items || subscripts[0] != subscripts[1] || subscripts[0]->depth >= question->loop->depth)
+    if (dimension == all.dimensions.items || subscripts[0] != subscripts[1] ||
+        subscripts[0]->depth >= question->loop->depth)
       PUSH(layout.dimensions, *dimension);
   }
   return layout;
@@ -44,7 +45,8 @@ static __isl_give isl_set *conflicts(Question *question) {
   isl_set *both = isl_set_intersect(first, touched(question, 1));
   if (question->includes_same_iteration)
     return both;
-  return isl_set_intersect(both, affine_truth(scene, term_compare(OP_NOT_EQUAL, affine_marker(scene, 0), affine_marker(scene, 1))));
+  return isl_set_intersect(
+      both, affine_truth(scene, term_compare(OP_NOT_EQUAL, affine_marker(scene, 0), affine_marker(scene, 1))));
 }
 
 // The parameters for which every loop around the accesses is long, or as long as it can be.
@@ -94,9 +96,11 @@ static Term *strides_are_long_enough(const Question *question) {
     for (int j = 1; j < spans.count; j++) {
       Term *other = term_abs(layout->dimensions.items[j].stride);
       if (j != i)
-        spanned = term_add(spanned, term_select(term_compare(OP_LESS_EQUAL, other, stride), term_multiply(other, spans.items[j]), zero));
+        spanned = term_add(spanned, term_select(term_compare(OP_LESS_EQUAL, other, stride),
+                                                term_multiply(other, spans.items[j]), zero));
     }
-    holds = term_and(holds, term_or(term_compare(OP_LESS_EQUAL, spans.items[i], zero), term_compare(OP_GREATER, stride, spanned)));
+    holds = term_and(
+        holds, term_or(term_compare(OP_LESS_EQUAL, spans.items[i], zero), term_compare(OP_GREATER, stride, spanned)));
   }
   return term_or(term_not(both_reached), holds);
 }
@@ -104,18 +108,21 @@ static Term *strides_are_long_enough(const Question *question) {
 // Parts of one array that lie far apart need not agree on strides.
 static Term *hulls_are_apart(const Facts *facts, Access *first, Access *second) {
   Bounds a, b;
-  if (term_difference(first->address, second->address)->kind == TERM_CONSTANT || first->reach.base != second->reach.base ||
-      !access_hull(facts, first, &a) || !access_hull(facts, second, &b))
+  if (term_difference(first->address, second->address)->kind == TERM_CONSTANT ||
+      first->reach.base != second->reach.base || !access_hull(facts, first, &a) || !access_hull(facts, second, &b))
     return term_constant(facts->scene->terms, 0);
   return term_or(term_compare(OP_LESS, a.greatest, b.least), term_compare(OP_LESS, b.greatest, a.least));
 }
 
-static bool moves_with(const Access *access, const LoopFacts *loop) { return CONTAINS(term_parts(access->address), loop->counter); }
+static bool moves_with(const Access *access, const LoopFacts *loop) {
+  return CONTAINS(term_parts(access->address), loop->counter);
+}
 
 static DependenceKind kind_of_meeting(const Question *question) {
   Bounds hull;
   FOR_EACH(access, question->layout.accesses)
-    if (!access_is_affine(question->facts, access) || (moves_with(access, question->loop) && !access_hull(question->facts, access, &hull)))
+    if (!access_is_affine(question->facts, access) ||
+        (moves_with(access, question->loop) && !access_hull(question->facts, access, &hull)))
       return DEPENDENCE_ON_DATA;
   return DEPENDENCE_POSSIBLE;
 }
@@ -130,13 +137,27 @@ static Term *subscripts_never_meet(Question *question, Dependence *dependence) {
     if (holds_in_long_runs(question, isl_set_copy(when)))
       dependence->kind = question->is_exact ? DEPENDENCE_CERTAIN : dependence->kind;
     else if (dependence->kind == DEPENDENCE_POSSIBLE)
-      meet = affine_test(scene, isl_set_copy(when), affine_forget(affine_domain(scene, question->facts->loop->inside, NULL, NULL), 1));
+      meet = affine_test(scene, isl_set_copy(when),
+                         affine_forget(affine_domain(scene, question->facts->loop->inside, NULL, NULL), 1));
   }
   isl_set_free(when);
   return meet ? term_not(meet) : NULL;
 }
 
-static Dependence answer(Question *question, Access *first, Access *second) {
+Term *guard_against(const Facts *facts, Accesses accesses, isl_set *set) {
+  Scene *scene = facts->scene;
+  isl_set *when = affine_forget(affine_forget_markers(set), 1);
+  Term *happens = NULL;
+  if (affine_is_empty(isl_set_copy(when)))
+    happens = term_constant(scene->terms, 0);
+  else if (!holds_in_long_runs(&(Question){.facts = facts, .layout.accesses = accesses}, isl_set_copy(when)))
+    happens =
+        affine_test(scene, isl_set_copy(when), affine_forget(affine_domain(scene, facts->loop->inside, NULL, NULL), 1));
+  isl_set_free(when);
+  return happens ? term_not(happens) : NULL;
+}
+
+static Dependence work_out(Question *question, Access *first, Access *second) {
   const Facts *facts = question->facts;
   Dependence dependence = {.kind = DEPENDENCE_ON_DATA, .first = first, .second = second};
   if (!first->size || !second->size)
@@ -155,7 +176,48 @@ static Dependence answer(Question *question, Access *first, Access *second) {
   }
   dependence.kind = dependence.rows_overlap ? kind_of_meeting(question) : DEPENDENCE_NONE;
   dependence.guards_only_strides = term_is(never_meet, 1);
-  dependence.guard = term_and(term_and(access_offset(facts, first)->is_valid, access_offset(facts, second)->is_valid), guard);
+  dependence.guard =
+      term_and(term_and(access_offset(facts, first)->is_valid, access_offset(facts, second)->is_valid), guard);
+  return dependence;
+}
+
+typedef struct KnownAnswer {
+  Question question;
+  Dependence dependence;
+} KnownAnswer;
+typedef LIST(KnownAnswer) KnownAnswers;
+
+static bool are_alike(const Facts *facts, Access *a, Access *b) {
+  const Offset *ours = access_offset(facts, a), *theirs = access_offset(facts, b);
+  return a->context == b->context && a->size == b->size && ours->is_valid == theirs->is_valid &&
+         polynomial_equal(ours->polynomial, theirs->polynomial);
+}
+
+static bool asks_the_same(const Question *question, Access *first, Access *second, const KnownAnswer *known) {
+  const Dependence *old = &known->dependence;
+  bool may_lie_apart = !term_is(old->guard ? old->guard : first->address, 1) &&
+                       (first->reach.base == second->reach.base) != (old->first->reach.base == old->second->reach.base);
+  return known->question.loop == question->loop &&
+         known->question.includes_same_iteration == question->includes_same_iteration && !may_lie_apart &&
+         are_alike(question->facts, first, old->first) && are_alike(question->facts, second, old->second);
+}
+
+// Most arrays of a loop are subscripted alike.
+static Dependence answer(Question *question, Access *first, Access *second) {
+  Scene *scene = question->facts->scene;
+  Term *key = polynomial_term(scene->terms, access_offset(question->facts, first)->polynomial);
+  KnownAnswers *answers = map_get(&scene->dependences, key);
+  if (!answers)
+    map_put(&scene->dependences, key, answers = NEW(KnownAnswers));
+  FOR_EACH_REF(known, *answers)
+    if (asks_the_same(question, first, second, known)) {
+      Dependence dependence = known->dependence;
+      dependence.first = first;
+      dependence.second = second;
+      return dependence;
+    }
+  Dependence dependence = work_out(question, first, second);
+  PUSH(*answers, (KnownAnswer){*question, dependence});
   return dependence;
 }
 
@@ -164,18 +226,22 @@ Dependence dependence_across(const Facts *facts, const LoopFacts *loop, Access *
 }
 
 Dependence dependence_anywhere(const Facts *facts, Access *first, Access *second) {
-  return answer(&(Question){.facts = facts, .loop = facts->loop, .includes_same_iteration = true, .is_exact = true}, first, second);
+  return answer(&(Question){.facts = facts, .loop = facts->loop, .includes_same_iteration = true, .is_exact = true},
+                first, second);
 }
 
 // Narrows the set to the value of `atom` that is nearest to zero, preferring positive ones, and returns that value.
 static Term *pick_small(Scene *scene, isl_set **set, Term *atom) {
   for (Wide limit = 0; limit < (Wide)1 << 64; limit = limit < 8 ? limit + 1 : 2 * limit)
     for (int negative = 0; negative <= (limit > 8); negative++) {
-      Term *within = term_and(term_compare(OP_GREATER_EQUAL, atom, term_constant(scene->terms, negative ? -limit : 0)), term_compare(OP_LESS_EQUAL, atom, term_constant(scene->terms, limit)));
+      Term *within = term_and(term_compare(OP_GREATER_EQUAL, atom, term_constant(scene->terms, negative ? -limit : 0)),
+                              term_compare(OP_LESS_EQUAL, atom, term_constant(scene->terms, limit)));
       isl_set *narrowed = isl_set_intersect(isl_set_copy(*set), affine_truth(scene, within));
       int position = isl_set_find_dim_by_name(narrowed, isl_dim_param, format("t%d", atom->id));
       isl_point *point = isl_set_sample_point(narrowed);
-      isl_val *value = position >= 0 && isl_point_is_void(point) == isl_bool_false ? isl_point_get_coordinate_val(point, isl_dim_param, position) : NULL;
+      isl_val *value = position >= 0 && isl_point_is_void(point) == isl_bool_false
+                           ? isl_point_get_coordinate_val(point, isl_dim_param, position)
+                           : NULL;
       Term *picked = value ? term_constant(scene->terms, isl_val_get_num_si(value)) : NULL;
       isl_val_free(value);
       isl_point_free(point);

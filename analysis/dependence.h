@@ -4,10 +4,10 @@
 #include "analysis/subscripts.h"
 
 typedef enum DependenceKind {
-  DEPENDENCE_NONE,        // provided that `guard` holds
-  DEPENDENCE_ON_DATA,     // the subscripts depend on data, so only an inspection can tell
-  DEPENDENCE_POSSIBLE,    // the subscripts meet, under conditions that may or may not hold
-  DEPENDENCE_CERTAIN,     // every long run has a conflict
+  DEPENDENCE_NONE,     // provided that `guard` holds
+  DEPENDENCE_ON_DATA,  // the subscripts depend on data, so only an inspection can tell
+  DEPENDENCE_POSSIBLE, // the subscripts meet, under conditions that may or may not hold
+  DEPENDENCE_CERTAIN,  // every long run has a conflict
 } DependenceKind;
 
 typedef struct Dependence {
@@ -22,6 +22,9 @@ typedef struct Dependence {
 Dependence dependence_across(const Facts *facts, const LoopFacts *loop, Access *first, Access *second);
 // Between any iterations of the marked loop, equal or not.
 Dependence dependence_anywhere(const Facts *facts, Access *first, Access *second);
+
+// The host's test that nothing in `set` happens; NULL if something does whenever the loops around `accesses` are long.
+Term *guard_against(const Facts *facts, Accesses accesses, __isl_take isl_set *set);
 
 // Two iterations of the marked loop that collide.
 typedef struct Witness {

@@ -18,7 +18,8 @@ static bool reaches(const Stmt *stmt, Goal goal) {
   return stmt->kind == STMT_BLOCK ? block_leads_to(stmt, 0, goal.is_end, goal.key) : goal.is_end(stmt, goal.key);
 }
 
-bool block_leads_to(const Stmt *block, int position, bool (*is_end)(const Stmt *stmt, const void *key), const void *key) {
+bool block_leads_to(const Stmt *block, int position, bool (*is_end)(const Stmt *stmt, const void *key),
+                    const void *key) {
   for (int end = position; end < block->statements.count; end++) {
     if (!reaches(block->statements.items[end], (Goal){is_end, key}))
       continue;
@@ -64,7 +65,8 @@ static void add_access(Summary *summary, const Expr *lvalue, bool is_write) {
   if (root->kind == EXPR_INDEX) {
     const Expr *pointer = operand(root, 0);
     if (pointer->kind != EXPR_VAR || !pointer->var->is_vla)
-      add_effect(summary, (MemoryEffect){.type = lvalue->may_alias ? type_bytes()->element : lvalue->type, .is_write = is_write});
+      add_effect(summary, (MemoryEffect){.type = lvalue->may_alias ? type_bytes()->element : lvalue->type,
+                                         .is_write = is_write});
   } else if (var && var->storage != STORAGE_LOCAL && !var->initializer) {
     add_effect(summary, (MemoryEffect){EFFECT_GLOBAL, var, lvalue->type, is_write});
   } else {
@@ -88,7 +90,8 @@ static void summarize_stmt(Summary *summary, const Stmt *stmt, bool is_doomed) {
       bool names_function = node->kind == EXPR_FUNCTION && (stmt->kind != STMT_CALL || node != stmt->value);
       summary->effects->is_printable &= !is_global && !names_function;
       summary->finds_pointers |= addressed && addressed->storage != STORAGE_LOCAL && !addressed->initializer;
-      summary->finds_pointers |= node->kind == EXPR_CAST && node->type->kind == TYPE_POINTER && type_is_integer(operand(node, 0)->type);
+      summary->finds_pointers |=
+          node->kind == EXPR_CAST && node->type->kind == TYPE_POINTER && type_is_integer(operand(node, 0)->type);
     }
   Function *callee = stmt_callee(stmt);
   if (is_doomed) {
@@ -112,9 +115,11 @@ static void summarize_bodiless(Summary *summary, const Function *function, const
   summary->effects->is_printable &= function && (function->is_library || function->link_name);
   if (role == LIBRARY_MATH || role == LIBRARY_ALLOCATE)
     return;
-  if (role == LIBRARY_READ_BYTES || role == LIBRARY_READ_STRINGS || (role == LIBRARY_UNKNOWN && function && function->is_pure)) {
+  if (role == LIBRARY_READ_BYTES || role == LIBRARY_READ_STRINGS ||
+      (role == LIBRARY_UNKNOWN && function && function->is_pure)) {
     add_effect(summary, (MemoryEffect){.type = function == summary->root && function->is_pure ? NULL : any});
-  } else if (role == LIBRARY_MATH_OUTPUTS || role == LIBRARY_COPY || role == LIBRARY_FILL || role == LIBRARY_FREE || role == LIBRARY_REALLOCATE) {
+  } else if (role == LIBRARY_MATH_OUTPUTS || role == LIBRARY_COPY || role == LIBRARY_FILL || role == LIBRARY_FREE ||
+             role == LIBRARY_REALLOCATE) {
     add_effect(summary, (MemoryEffect){.type = any});
     add_effect(summary, (MemoryEffect){.type = any, .is_write = true});
   } else if (!summary->effects->obstacle) {

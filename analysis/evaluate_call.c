@@ -22,7 +22,12 @@ static void touch_argument(Call *call, int position, const Type *type, Term *siz
   const Expr *argument = call->stmt->arguments.items[position];
   Term *address = call->arguments.items[position];
   if (argument->type->kind == TYPE_POINTER && !term_is(address, 0))
-    touch(call, (Access){.expr = argument, .is_argument = true, .reach = pointer_reach(address, type), .address = address, .size = size, .is_write = is_write});
+    touch(call, (Access){.expr = argument,
+                         .is_argument = true,
+                         .reach = pointer_reach(address, type),
+                         .address = address,
+                         .size = size,
+                         .is_write = is_write});
 }
 
 // The type that the argument pointed to before it became a void pointer.
@@ -37,11 +42,14 @@ static void touch_effect(Call *call, const MemoryEffect *effect) {
   Var *global = effect->target == EFFECT_GLOBAL ? map_get(&evaluator->scene->globals, effect->global) : NULL;
   if (effect->target == EFFECT_ARGUMENTS) {
     for (int i = 0; i < call->arguments.count; i++)
-      touch_argument(call, i, effect->type ? effect->type : pointee(call->stmt->arguments.items[i]), NULL, effect->is_write);
+      touch_argument(call, i, effect->type ? effect->type : pointee(call->stmt->arguments.items[i]), NULL,
+                     effect->is_write);
     return;
   }
-  Term *address = global ? term_variable(evaluator->terms, global) : term_unknown(evaluator->terms, type_bytes(), current_depth(evaluator), (Terms){0});
-  touch(call, (Access){.reach = pointer_reach(address, effect->type), .address = address, .is_write = effect->is_write});
+  Term *address = global ? term_variable(evaluator->terms, global)
+                         : term_unknown(evaluator->terms, type_bytes(), current_depth(evaluator), (Terms){0});
+  touch(call,
+        (Access){.reach = pointer_reach(address, effect->type), .address = address, .is_write = effect->is_write});
 }
 
 static bool is_own(Term *pointer) { return pointer_reach(pointer, NULL).ownership == MEMORY_OWN; }
@@ -50,7 +58,8 @@ static bool is_own(Term *pointer) { return pointer_reach(pointer, NULL).ownershi
 static void touch_unknown(Call *call, const Stmt *obstacle) {
   Evaluator *evaluator = call->evaluator;
   if (!evaluator->is_doomed)
-    PUSH(evaluator->facts->obstacles, obstacle == call->stmt || !stmt_callee(call->stmt)->body ? call->stmt : (Stmt *)obstacle);
+    PUSH(evaluator->facts->obstacles,
+         obstacle == call->stmt || !stmt_callee(call->stmt)->body ? call->stmt : (Stmt *)obstacle);
   for (int i = 0; i < call->arguments.count; i++)
     if (term_is_pointer(call->arguments.items[i]) && is_own(call->arguments.items[i]) && !evaluator->is_doomed) {
       touch_argument(call, i, NULL, NULL, false);

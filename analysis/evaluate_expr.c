@@ -7,13 +7,15 @@
 static Term *constant(const Evaluator *evaluator, Wide value) { return term_constant(evaluator->terms, value); }
 
 Term *object_address(Evaluator *evaluator, Var *var, const Stmt *allocation) {
-  return term_intern(evaluator->terms, (Term){.kind = TERM_OBJECT, .type = type_bytes(), .var = var, .stmt = allocation, .depth = 1});
+  return term_intern(evaluator->terms,
+                     (Term){.kind = TERM_OBJECT, .type = type_bytes(), .var = var, .stmt = allocation, .depth = 1});
 }
 
 // Declared dimensions are trusted only where they are needed, since people do index across rows.
 static void assume_in_bounds(Evaluator *evaluator, const Expr *element, Term *index) {
   const Expr *array = operand(element, 0);
-  bool is_inner_member = array->kind == EXPR_FIELD && array->type->kind == TYPE_ARRAY && array->field != LAST(operand(array, 0)->type->fields);
+  bool is_inner_member = array->kind == EXPR_FIELD && array->type->kind == TYPE_ARRAY &&
+                         array->field != LAST(operand(array, 0)->type->fields);
   if (!is_inner_member && term_is_predictable(index))
     return;
   Term *length = NULL;
@@ -22,7 +24,10 @@ static void assume_in_bounds(Evaluator *evaluator, const Expr *element, Term *in
   else if (array->type->kind == TYPE_ARRAY && array->type->count > 1)
     length = constant(evaluator, array->type->count);
   if (length)
-    assume(evaluator, term_and(term_compare(OP_GREATER_EQUAL, index, constant(evaluator, 0)), term_compare(OP_LESS, index, length)), true);
+    assume(
+        evaluator,
+        term_and(term_compare(OP_GREATER_EQUAL, index, constant(evaluator, 0)), term_compare(OP_LESS, index, length)),
+        true);
 }
 
 // If the lvalue `is_accessed`, this adds to the context what its subscripts must satisfy.
@@ -54,8 +59,15 @@ static Term *loaded_value(Evaluator *evaluator, Access *access, const Type *type
     depth = store->depth > depth ? store->depth : depth;
   }
   access->follows_store = version > 0;
-  const Expr *bit_field = access->expr && access->expr->kind == EXPR_FIELD && access->expr->field->is_bit_field ? access->expr : NULL;
-  Term *value = term_intern(evaluator->terms, (Term){.kind = TERM_LOAD, .type = type, .value = version, .depth = depth, .shape = bit_field, .loop = evaluator->facts->loop, .operands = TERMS(access->address)});
+  const Expr *bit_field =
+      access->expr && access->expr->kind == EXPR_FIELD && access->expr->field->is_bit_field ? access->expr : NULL;
+  Term *value = term_intern(evaluator->terms, (Term){.kind = TERM_LOAD,
+                                                     .type = type,
+                                                     .value = version,
+                                                     .depth = depth,
+                                                     .shape = bit_field,
+                                                     .loop = evaluator->facts->loop,
+                                                     .operands = TERMS(access->address)});
   if (!value->load)
     value->load = MAKE(Load, .reach = access->reach, .stores_before = evaluator->stores.count);
   value->load->spans_store |= value->load->stores_before != evaluator->stores.count;
@@ -71,7 +83,8 @@ Access *record_access(Evaluator *evaluator, Access access) {
   if (access.is_write)
     PUSH(evaluator->stores, (Store){access.reach, current_depth(evaluator)});
   else
-    access.value = loaded_value(evaluator, &access, access.expr && !access.is_argument ? access.expr->type : type_opaque(1, 1));
+    access.value =
+        loaded_value(evaluator, &access, access.expr && !access.is_argument ? access.expr->type : type_opaque(1, 1));
   PUSH(evaluator->facts->accesses, arena_copy(&access, sizeof access));
   return LAST(evaluator->facts->accesses);
 }
@@ -80,13 +93,13 @@ static Term *access_memory(Evaluator *evaluator, const Expr *lvalue, Term *store
   const Context *outer = evaluator->path.context;
   Term *address = locate(evaluator, lvalue, true);
   bool is_bit_field = lvalue->kind == EXPR_FIELD && lvalue->field->is_bit_field;
-  Access *access = record_access(evaluator, (Access){
-      .expr = lvalue,
-      .reach = pointer_reach(address, lvalue->may_alias || is_bit_field ? NULL : lvalue->type),
-      .address = address,
-      .size = constant(evaluator, is_bit_field ? lvalue->field->size : lvalue->type->size),
-      .is_write = stored != NULL,
-      .value = stored});
+  Access *access = record_access(
+      evaluator, (Access){.expr = lvalue,
+                          .reach = pointer_reach(address, lvalue->may_alias || is_bit_field ? NULL : lvalue->type),
+                          .address = address,
+                          .size = constant(evaluator, is_bit_field ? lvalue->field->size : lvalue->type->size),
+                          .is_write = stored != NULL,
+                          .value = stored});
   evaluator->path.context = outer;
   return access->value;
 }
@@ -101,7 +114,8 @@ static Term *read_variable(Evaluator *evaluator, const Expr *expr) {
 void evaluate_assignment(Evaluator *evaluator, const Expr *target, Term *value) {
   if (target->kind == EXPR_VAR && is_tracked(evaluator, target->var)) {
     Term *old_value = value_on(evaluator, &evaluator->path, target->var);
-    PUSH(evaluator->facts->assignments, (Assignment){evaluator->stmt, target->var, old_value, value, evaluator->path.context});
+    PUSH(evaluator->facts->assignments,
+         (Assignment){evaluator->stmt, target->var, old_value, value, evaluator->path.context});
     set_value(evaluator, &evaluator->path, target->var, value);
   } else {
     access_memory(evaluator, target, value);
@@ -156,7 +170,8 @@ static Term *ring_operand(const Evaluator *evaluator, const Type *type, Term *va
 
 static Term *integer_binary(Evaluator *evaluator, const Expr *expr, Term *a, Term *b) {
   const Type *type = expr->type;
-  bool shifts_by_constant = b->kind == TERM_CONSTANT && b->value >= 0 && b->value < 8 * (Wide)type->size && b->value < 64;
+  bool shifts_by_constant =
+      b->kind == TERM_CONSTANT && b->value >= 0 && b->value < 8 * (Wide)type->size && b->value < 64;
   Term *ring_a = ring_operand(evaluator, type, a), *ring_b = ring_operand(evaluator, type, b);
   switch (expr->op) {
   case OP_ADD: return in_type(evaluator, type, term_add(ring_a, ring_b));
@@ -166,9 +181,11 @@ static Term *integer_binary(Evaluator *evaluator, const Expr *expr, Term *a, Ter
   case OP_REMAINDER: return term_binary(TERM_REMAINDER, a, b);
   case OP_SHIFT_LEFT: // compilers let it shift into the sign
     return shifts_by_constant ? converted(evaluator, type, term_times(ring_a, (Wide)1 << b->value)) : NULL;
-  case OP_SHIFT_RIGHT: return shifts_by_constant ? term_binary(TERM_FLOOR_DIVIDE, a, constant(evaluator, (Wide)1 << b->value)) : NULL;
+  case OP_SHIFT_RIGHT:
+    return shifts_by_constant ? term_binary(TERM_FLOOR_DIVIDE, a, constant(evaluator, (Wide)1 << b->value)) : NULL;
   case OP_AND:
-    if (b->kind != TERM_CONSTANT || b->value <= 0 || b->value > UINT16_MAX || (b->value & (b->value + 1)) || !term_is_affine(a))
+    if (b->kind != TERM_CONSTANT || b->value <= 0 || b->value > UINT16_MAX || (b->value & (b->value + 1)) ||
+        !term_is_affine(a))
       return NULL;
     return term_subtract(a, term_times(term_binary(TERM_FLOOR_DIVIDE, a, term_plus(b, 1)), b->value + 1));
   default: return NULL;
@@ -194,7 +211,9 @@ static Term *evaluate_binary(Evaluator *evaluator, const Expr *expr) {
     observe(evaluator, b, true);
   Term *exact = is_integer && expr->type->size <= 8 ? integer_binary(evaluator, expr, a, b) : NULL;
   bool may_trap = is_integer && (expr->op == OP_DIVIDE || expr->op == OP_REMAINDER);
-  return exact ? exact : may_trap ? term_operation(expr, evaluator->terms, 1, TERMS(a, b)) : operation(evaluator, expr, TERMS(a, b));
+  return exact      ? exact
+         : may_trap ? term_operation(expr, evaluator->terms, 1, TERMS(a, b))
+                    : operation(evaluator, expr, TERMS(a, b));
 }
 
 static Term *evaluate_unary(Evaluator *evaluator, const Expr *expr) {

@@ -14,10 +14,13 @@ static Vars carried_variables(const Evaluator *evaluator, const Stmt *loop) {
 }
 
 static LoopFacts *loop_facts_new(Evaluator *evaluator, Stmt *stmt) {
-  LoopFacts *loop = MAKE(LoopFacts, .stmt = stmt, .parent = evaluator->loop, .depth = current_depth(evaluator) + 1, .outside = evaluator->path.context);
+  LoopFacts *loop = MAKE(LoopFacts, .stmt = stmt, .parent = evaluator->loop, .depth = current_depth(evaluator) + 1,
+                         .outside = evaluator->path.context);
   FOR_EACH(var, carried_variables(evaluator, stmt)) {
     Term *first = value_on(evaluator, &evaluator->path, var);
-    Term *incoming = term_intern(evaluator->terms, (Term){.kind = TERM_INCOMING, .type = var->type, .var = var, .loop = loop, .depth = loop->depth});
+    Term *incoming =
+        term_intern(evaluator->terms,
+                    (Term){.kind = TERM_INCOMING, .type = var->type, .var = var, .loop = loop, .depth = loop->depth});
     incoming->first = first;
     PUSH(loop->carried, (Carried){.var = var, .incoming = incoming, .first = first});
   }
@@ -40,11 +43,15 @@ static Round evaluate_round(Evaluator *evaluator, LoopFacts *loop, Terms values,
     set_value(evaluator, &evaluator->path, loop->carried.items[i].var, values.items[i]);
   const Context *iteration = evaluator->path.context;
   if (bound && loop->trips)
-    assume(evaluator, term_compare(OP_LESS_EQUAL, loop->counter, term_binary(TERM_MAX, loop->trips, term_constant(evaluator->terms, 0))), false);
+    assume(evaluator,
+           term_compare(OP_LESS_EQUAL, loop->counter,
+                        term_binary(TERM_MAX, loop->trips, term_constant(evaluator->terms, 0))),
+           false);
   const Context *tested = evaluator->path.context;
   evaluate_stmt(evaluator, stmt->test);
   evaluator->stmt = stmt;
-  Round round = {.test = stmt->value ? term_truth(evaluate_expr(evaluator, stmt->value)) : term_constant(evaluator->terms, 1)};
+  Round round = {.test = stmt->value ? term_truth(evaluate_expr(evaluator, stmt->value))
+                                     : term_constant(evaluator->terms, 1)};
   round.at_test = path_copy(evaluator->path);
   if (evaluator->path.context == tested)
     evaluator->path.context = iteration;
@@ -57,7 +64,8 @@ static Round evaluate_round(Evaluator *evaluator, LoopFacts *loop, Terms values,
   evaluate_stmt(evaluator, stmt->body);
   evaluate_stmt(evaluator, stmt->step);
   FOR_EACH_REF(carried, loop->carried) {
-    carried->next = evaluator->path.is_live ? value_on(evaluator, &evaluator->path, carried->var) : values.items[carried - loop->carried.items];
+    carried->next = evaluator->path.is_live ? value_on(evaluator, &evaluator->path, carried->var)
+                                            : values.items[carried - loop->carried.items];
     if (carried->incoming)
       carried->incoming->next = carried->next;
   }
@@ -109,7 +117,9 @@ static Term *after_loop(LoopFacts *loop, Term *value, const Type *type) {
     value = term_replace(value, loop->counter, term_binary(TERM_MAX, loop->trips, term_constant(value->table, 0)));
   if (value->depth < loop->depth)
     return value;
-  return term_intern(value->table, (Term){.kind = TERM_OUTGOING, .type = type, .loop = loop, .depth = loop->depth - 1, .operands = TERMS(value)});
+  return term_intern(
+      value->table,
+      (Term){.kind = TERM_OUTGOING, .type = type, .loop = loop, .depth = loop->depth - 1, .operands = TERMS(value)});
 }
 
 static void leave_loop(Evaluator *evaluator, LoopFacts *loop, Path *path) {
@@ -130,7 +140,8 @@ static void finish_loop(Evaluator *evaluator, LoopFacts *loop, const Round *roun
   leave_loop(evaluator, loop, &evaluator->path);
   for (int i = first_arrival; i < evaluator->arrivals.count; i++) {
     Path *path = &evaluator->arrivals.items[i].path;
-    Term *which = term_unknown(evaluator->terms, type_bool(), loop->depth, TERMS(path_condition(evaluator, path, loop->outside)));
+    Term *which =
+        term_unknown(evaluator->terms, type_bool(), loop->depth, TERMS(path_condition(evaluator, path, loop->outside)));
     Term *is_taken = term_truth(after_loop(loop, which, type_bool()));
     leave_loop(evaluator, loop, path);
     path->context = MAKE(Context, .parent = evaluator->path.context, .condition = is_taken);

@@ -8,7 +8,9 @@ enum { EVALUATION_BUDGET = 1000000 };
 
 int current_depth(const Evaluator *evaluator) { return evaluator->loop ? evaluator->loop->depth : 0; }
 
-bool is_tracked(const Evaluator *evaluator, const Var *var) { return !var->initializer && !CONTAINS(evaluator->in_memory, var); }
+bool is_tracked(const Evaluator *evaluator, const Var *var) {
+  return !var->initializer && !CONTAINS(evaluator->in_memory, var);
+}
 
 static int number_of(Evaluator *evaluator, Var *var) {
   const int *number = map_get(&evaluator->numbers, var);
@@ -41,7 +43,8 @@ Path path_copy(Path path) {
 
 void assume(Evaluator *evaluator, Term *condition, bool is_assertion) {
   if (!term_is(condition, 1))
-    evaluator->path.context = MAKE(Context, .parent = evaluator->path.context, .condition = condition, .is_assertion = is_assertion);
+    evaluator->path.context =
+        MAKE(Context, .parent = evaluator->path.context, .condition = condition, .is_assertion = is_assertion);
 }
 
 void observe(Evaluator *evaluator, Term *value, bool is_division) {
@@ -99,7 +102,8 @@ void join_arrivals(Evaluator *evaluator, const Stmt *stmt, int first, const Cont
 static void evaluate_block(Evaluator *evaluator, Stmt *block) {
   const Context *entry = evaluator->path.context;
   int first_arrival = evaluator->arrivals.count;
-  bool was_doomed = evaluator->is_doomed, may_end = block_is_doomed(block, block->statements.count - (block->statements.count > 0));
+  bool was_doomed = evaluator->is_doomed,
+       may_end = block_is_doomed(block, block->statements.count - (block->statements.count > 0));
   for (int i = 0; i < block->statements.count && evaluator->path.is_live; i++) {
     if (may_end && !evaluator->is_doomed && block_is_doomed(block, i)) {
       evaluator->is_doomed = true;
@@ -128,7 +132,8 @@ static void evaluate_if(Evaluator *evaluator, Stmt *stmt) {
   evaluator->path = entry;
   escapes |= evaluate_arm(evaluator, stmt->otherwise, term_not(test), block_is_doomed(stmt->body, 0));
   bool both_go_on = taken.is_live && evaluator->path.is_live;
-  Term *either = term_or(path_condition(evaluator, &taken, entry.context), path_condition(evaluator, &evaluator->path, entry.context));
+  Term *either = term_or(path_condition(evaluator, &taken, entry.context),
+                         path_condition(evaluator, &evaluator->path, entry.context));
   merge_values(evaluator, test, &taken);
   if (!both_go_on)
     return;
@@ -147,7 +152,8 @@ static void evaluate_declaration(Evaluator *evaluator, Stmt *stmt) {
     evaluate_assignment(evaluator, expr_var(stmt->var), value);
   else if (is_tracked(evaluator, stmt->var))
     set_value(evaluator, &evaluator->path, stmt->var,
-              term_intern(evaluator->terms, (Term){.kind = TERM_UNKNOWN, .type = stmt->var->type, .var = stmt->var, .depth = 1}));
+              term_intern(evaluator->terms,
+                          (Term){.kind = TERM_UNKNOWN, .type = stmt->var->type, .var = stmt->var, .depth = 1}));
 }
 
 void evaluate_stmt(Evaluator *evaluator, Stmt *stmt) {
@@ -177,7 +183,12 @@ void evaluate_stmt(Evaluator *evaluator, Stmt *stmt) {
 }
 
 static Evaluator evaluator_new(Scene *scene, Stmt *stmt) {
-  return (Evaluator){.scene = scene, .terms = scene->terms, .facts = MAKE(Facts, .scene = scene), .stmt = stmt, .path.is_live = true, .budget = EVALUATION_BUDGET};
+  return (Evaluator){.scene = scene,
+                     .terms = scene->terms,
+                     .facts = MAKE(Facts, .scene = scene),
+                     .stmt = stmt,
+                     .path.is_live = true,
+                     .budget = EVALUATION_BUDGET};
 }
 
 static Vars variables_in_memory(const Stmt *loop) {

@@ -46,7 +46,7 @@ typedef LIST(Access *) Accesses;
 typedef struct Load {
   Reach reach;
   int stores_before;
-  bool spans_store; // it stands for loads on both sides of a store through another pointer
+  bool spans_store;  // it stands for loads on both sides of a store through another pointer
   bool is_relied_on; // and a proof used that they are equal
 } Load;
 
@@ -55,6 +55,7 @@ typedef struct Carried {
   Var *var;
   Term *incoming; // NULL for an induction variable, which is `first` + `step` * counter, wrapped to its type
   Term *first, *next, *step;
+  bool may_wrap;
 } Carried;
 
 struct LoopFacts {
@@ -63,10 +64,11 @@ struct LoopFacts {
   int depth;
   const Context *outside, *inside; // of the loop, and of its body
   Term *counter;
-  Term *trips;     // the test fails after so many iterations, which may be negative; NULL if unknown
-  Term *rest;      // the test, if it asks more than that; else 1
-  Terms assumed;   // what `trips` rests on; the host can test these
-  bool has_exits;  // other than the test
+  Term *trips;    // the test fails after so many iterations, which may be negative; NULL if unknown
+  Term *rest;     // the test, if it asks more than that; else 1
+  Terms bounds;   // the counts that the parts of the test allow, each once
+  Terms assumed;  // what `trips` rests on; the host can test these
+  bool has_exits; // other than the test
   LIST(Carried) carried;
   Terms control; // whatever decides when it ends
 };
@@ -97,10 +99,11 @@ typedef struct Observation {
 typedef struct Scene {
   const Unit *unit;
   TermTable *terms;
-  Map definitions; // from host variables to terms
-  Map provenances; // from pointer variables
+  Map definitions;       // from host variables to terms
+  Map provenances;       // from pointer variables
   struct Affine *affine; // for analysis/affine.h
-  Map globals;     // from the user's variables to host pointers to them
+  Map dependences;       // for analysis/dependence.h
+  Map globals;           // from the user's variables to host pointers to them
 } Scene;
 
 typedef struct Facts {
@@ -117,7 +120,7 @@ typedef struct Facts {
   bool is_too_large;
 } Facts;
 
-Facts *examine_loop(Scene *scene, Stmt *loop); // ignores the loop's `init`
+Facts *examine_loop(Scene *scene, Stmt *loop);           // ignores the loop's `init`
 Term *examine_host_expr(Scene *scene, const Expr *expr); // NULL unless the host can compute it from variables alone
 
 bool loop_is_exact(const LoopFacts *loop); // it runs exactly `trips` times
@@ -125,6 +128,11 @@ bool context_is_within(const Context *inner, const Context *outer);
 bool context_is_in_loop(const Context *context, const LoopFacts *loop);
 LoopFacts *context_loop(const Context *context); // the innermost
 const Context *context_common(const Context *a, const Context *b);
+
+bool term_varies_with(Term *term, const LoopFacts *loop); // as `loop` goes on and the loops inside it stand still
+bool term_depends_on(Term *term, const Var *var);         // on what an earlier iteration of some loop left in it
+bool context_depends_on(const Context *context, const Var *var);
+const Context *context_without_assertions(const Context *context);
 
 Terms pointer_origins(Term *pointer); // what it may be an offset from
 Reach pointer_reach(Term *pointer, const Type *type);

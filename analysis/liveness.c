@@ -77,3 +77,10 @@ static Liveness solve(const Stmt *root, const Stmt *stmt, const Var *var) {
 bool is_live_before(const Stmt *root, const Stmt *stmt, const Var *var) { return solve(root, stmt, var).before; }
 bool is_live_after(const Stmt *root, const Stmt *stmt, const Var *var) { return solve(root, stmt, var).after; }
 bool reads_before_writing(const Stmt *stmt, const Var *var) { return is_live_before(stmt, stmt, var); }
+
+bool outlives(const Stmt *root, const Stmt *stmt, const Var *var) {
+  FOR_EACH(exit, stmt_descendants(stmt))
+    if (exit->kind == STMT_EXIT && !stmt_contains(stmt, exit->leaves) && is_live_before(root, exit, var))
+      return true;
+  return is_live_after(root, stmt, var);
+}

@@ -5,4 +5,5 @@
 // Nothing is read after `root`, nor where an exit from it leads.
 bool is_live_before(const Stmt *root, const Stmt *stmt, const Var *var);
 bool is_live_after(const Stmt *root, const Stmt *stmt, const Var *var);
+bool outlives(const Stmt *root, const Stmt *stmt, const Var *var); // live after it, or where an exit from it leads
 bool reads_before_writing(const Stmt *stmt, const Var *var);

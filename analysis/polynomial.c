@@ -68,7 +68,8 @@ static Polynomial monomial_quotient(const Monomial *dividend, const Monomial *di
 
 static bool has_small_coefficients(Polynomial polynomial) {
   FOR_EACH_REF(monomial, polynomial)
-    if (monomial->coefficient >> LARGEST_COEFFICIENT_BITS != 0 && monomial->coefficient >> LARGEST_COEFFICIENT_BITS != -1)
+    if (monomial->coefficient >> LARGEST_COEFFICIENT_BITS != 0 &&
+        monomial->coefficient >> LARGEST_COEFFICIENT_BITS != -1)
       return false;
   return true;
 }
@@ -97,7 +98,8 @@ static bool is_unlikely_to_wrap(const Term *wrap, Polynomial inner) {
     if (monomial->coefficient >= limit || monomial->coefficient <= -limit)
       return false;
     FOR_EACH(factor, monomial->factors)
-      if (factor->depth > 0 && (factor->kind < TERM_ADD || factor->kind == TERM_OPERATION) && factor->kind != TERM_COUNTER)
+      if (factor->depth > 0 && (factor->kind < TERM_ADD || factor->kind == TERM_OPERATION) &&
+          factor->kind != TERM_COUNTER)
         return false;
   }
   return wrap->type->size >= 4;

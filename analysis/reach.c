@@ -27,6 +27,35 @@ const Context *context_common(const Context *a, const Context *b) {
   return a;
 }
 
+const Context *context_without_assertions(const Context *context) {
+  while (context && context->is_assertion)
+    context = context->parent;
+  return context;
+}
+
+bool term_depends_on(Term *term, const Var *var) {
+  FOR_EACH(part, term_parts(term))
+    if (part->kind == TERM_INCOMING && part->var == var)
+      return true;
+  return false;
+}
+
+bool context_depends_on(const Context *context, const Var *var) {
+  while (context && !(context->condition && term_depends_on(context->condition, var)))
+    context = context->parent;
+  return context != NULL;
+}
+
+bool term_varies_with(Term *term, const LoopFacts *loop) {
+  FOR_EACH(part, term_parts(term)) {
+    bool is_opaque = part->kind == TERM_INCOMING || part->kind == TERM_OUTGOING || part->kind == TERM_UNKNOWN ||
+                     (part->kind == TERM_LOAD && part->value > 0);
+    if (part == loop->counter || (is_opaque && part->depth >= loop->depth))
+      return true;
+  }
+  return false;
+}
+
 static void add_origins(Term *pointer, Terms *origins, Map *seen) {
   if (map_get(seen, pointer) || term_is(pointer, 0))
     return;

@@ -9,13 +9,16 @@ static const char reached_only[] = "reached", kept_whole[] = "kept";
 Slice *slice_new(const Facts *facts, Vars available) {
   Slice *slice = MAKE(Slice, .facts = facts, .available = available);
   int position = 0;
-  FOR_EACH(stmt, stmt_descendants(facts->loop->stmt->body)) {
+  const Stmt *loop = facts->loop->stmt;
+  slice->iteration = stmt_descendants(BLOCK(loop->test, loop->body, loop->step));
+  FOR_EACH(stmt, slice->iteration) {
     map_put(&slice->order, stmt, MAKE(int, position++));
     FOR_EACH(child, stmt_children(stmt))
       map_put(&slice->parents, child, stmt);
   }
   FOR_EACH(access, facts->accesses) {
-    const void *key = access->expr && !access->is_argument && !access->is_write ? (const void *)access->expr : access->stmt;
+    const void *key =
+        access->expr && !access->is_argument && !access->is_write ? (const void *)access->expr : access->stmt;
     Accesses *list = map_get(&slice->accesses_of, key);
     if (!list)
       map_put(&slice->accesses_of, key, list = NEW(Accesses));
@@ -25,6 +28,8 @@ Slice *slice_new(const Facts *facts, Vars available) {
 }
 
 bool slice_has(const Slice *slice, const Stmt *stmt) { return map_get(&slice->statements, stmt) == kept_whole; }
+
+bool slice_reaches(const Slice *slice, const Stmt *stmt) { return map_get(&slice->statements, stmt) != NULL; }
 
 static void fail(Slice *slice, const char *why) {
   if (!slice->failure)
@@ -48,7 +53,7 @@ static bool may_precede(const Slice *slice, const Stmt *earlier, const Stmt *lat
 }
 
 static void keep_variable(Slice *slice, Stmt *reader, Var *var) {
-  FOR_EACH(stmt, stmt_descendants(slice->facts->loop->stmt->body))
+  FOR_EACH(stmt, slice->iteration)
     if (stmt->var == var || (stmt->target && expr_is_var(stmt->target, var) && may_precede(slice, stmt, reader)))
       slice_keep(slice, stmt);
   FOR_EACH_REF(carried, slice->facts->loop->carried) {
@@ -67,7 +72,8 @@ static void keep_access(Slice *slice, Stmt *user, Access *access) {
   if (access->is_write || !access->follows_store)
     return;
   FOR_EACH(store, slice->facts->accesses)
-    if (store->is_write && reaches_may_clobber(slice->facts->scene, store->reach, access->reach) && may_precede(slice, store->stmt, user))
+    if (store->is_write && reaches_may_clobber(slice->facts->scene, store->reach, access->reach) &&
+        may_precede(slice, store->stmt, user))
       slice_keep(slice, store->stmt);
 }
 
@@ -79,6 +85,7 @@ static void keep_accesses_of(Slice *slice, Stmt *user, const void *key) {
 }
 
 static void keep_inputs(Slice *slice, Stmt *user, const Expr *expr) {
+  PUSH(slice->computed, expr);
   FOR_EACH(node, expr_nodes(expr)) {
     if (node->kind == EXPR_VAR)
       keep_variable(slice, user, node->var);
@@ -93,8 +100,10 @@ void slice_reach(Slice *slice, Stmt *stmt) {
   Stmt *parent = map_get(&slice->parents, stmt);
   if (parent)
     slice_keep(slice, parent);
-  FOR_EACH(exit, stmt_descendants(slice->facts->loop->stmt->body))
-    if (exit->kind == STMT_EXIT && exit != stmt && (exit->leaves == slice->facts->loop->stmt || encloses(slice, exit->leaves, stmt)) && may_precede(slice, exit, stmt))
+  FOR_EACH(exit, slice->iteration)
+    if (exit->kind == STMT_EXIT && exit != stmt &&
+        (exit->leaves == slice->facts->loop->stmt || encloses(slice, exit->leaves, stmt)) &&
+        may_precede(slice, exit, stmt))
       slice_keep(slice, exit);
 }
 
@@ -112,6 +121,15 @@ void slice_locate(Slice *slice, const Access *access) {
   }
   FOR_EACH(inner, access->expr->operands)
     keep_inputs(slice, access->stmt, inner);
+}
+
+void slice_stop_when_doomed(Slice *slice) {
+  Stmt *last = NULL;
+  FOR_EACH(stmt, slice->iteration)
+    last = slice_reaches(slice, stmt) ? stmt : last;
+  FOR_EACH(doomed, slice->facts->doomed)
+    if (last && may_precede(slice, doomed, last))
+      slice_reach(slice, doomed);
 }
 
 static void keep_call(Slice *slice, const Stmt *call) {
@@ -132,7 +150,7 @@ void slice_keep(Slice *slice, Stmt *stmt) {
   FOR_EACH(expr, stmt_operands(stmt))
     keep_inputs(slice, stmt, expr == stmt->target && expr->kind == EXPR_VAR ? expr_long(0) : expr);
   if (stmt->target && stmt->target->kind == EXPR_VAR)
-    FOR_EACH(declaration, stmt_descendants(slice->facts->loop->stmt->body))
+    FOR_EACH(declaration, slice->iteration)
       if (declaration->var == stmt->target->var)
         slice_keep(slice, declaration);
   keep_accesses_of(slice, stmt, stmt);

@@ -99,9 +99,11 @@ static Polynomials find_strides(TermTable *terms, Polynomials offsets) {
 static void borrow(const Facts *facts, const Context *context, Polynomials strides, Polynomial *subscripts) {
   Polynomial one = polynomial_single(1, (Terms){0});
   for (int inner = 0; inner < strides.count; inner++) {
-    Polynomial remainder, length = polynomial_divide(strides.items[inner], inner ? strides.items[inner - 1] : one, &remainder);
+    Polynomial remainder,
+        length = polynomial_divide(strides.items[inner], inner ? strides.items[inner - 1] : one, &remainder);
     Term *subscript = polynomial_term(facts->scene->terms, subscripts[inner]);
-    if (remainder.count || !subscripts[inner].count || LAST(subscripts[inner]).coefficient > 0 || !term_is_affine(subscript) ||
+    if (remainder.count || !subscripts[inner].count || LAST(subscripts[inner]).coefficient > 0 ||
+        !term_is_affine(subscript) ||
         !affine_implies(facts->scene, context, term_compare(OP_LESS, subscript, term_constant(subscript->table, 0))))
       continue;
     subscripts[inner] = polynomial_add(subscripts[inner], 1, length);
@@ -144,11 +146,14 @@ Layout layout_of(const Facts *facts, Accesses accesses) {
 }
 
 isl_set *layout_elements(Scene *scene, const Layout *layout, int access) {
-  Term *first = layout->dimensions.items[0].subscripts.items[access], *byte = affine_marker(scene, FIRST_SUBSCRIPT_MARKER);
+  Term *first = layout->dimensions.items[0].subscripts.items[access],
+       *byte = affine_marker(scene, FIRST_SUBSCRIPT_MARKER);
   Term *end = term_add(first, layout->accesses.items[access]->size);
-  isl_set *set = affine_truth(scene, term_and(term_compare(OP_LESS_EQUAL, first, byte), term_compare(OP_LESS, byte, end)));
+  isl_set *set =
+      affine_truth(scene, term_and(term_compare(OP_LESS_EQUAL, first, byte), term_compare(OP_LESS, byte, end)));
   for (int i = 1; i < layout->dimensions.count; i++)
-    set = isl_set_intersect(set, affine_equal(scene, affine_marker(scene, FIRST_SUBSCRIPT_MARKER + i), layout->dimensions.items[i].subscripts.items[access]));
+    set = isl_set_intersect(set, affine_equal(scene, affine_marker(scene, FIRST_SUBSCRIPT_MARKER + i),
+                                              layout->dimensions.items[i].subscripts.items[access]));
   return set;
 }
 
@@ -163,7 +168,8 @@ bool layout_bounds(const Facts *facts, const Layout *layout, int access, int dim
     return true;
   if (which->size->depth == 0) {
     bounds->greatest = term_normalized(term_add(found->greatest, term_plus(which->size, -1)));
-    bounds->is_reached = term_and(found->is_reached, term_compare(OP_GREATER, which->size, term_constant(subscript->table, 0)));
+    bounds->is_reached =
+        term_and(found->is_reached, term_compare(OP_GREATER, which->size, term_constant(subscript->table, 0)));
     return true;
   }
   found = affine_bounds(facts, term_plus(term_add(subscript, which->size), -1), which->context);

@@ -61,7 +61,8 @@ static Range range_of(const Term *term) {
   switch (term->kind) {
   case TERM_CONSTANT: return (Range){term->value, term->value};
   case TERM_COUNTER: return (Range){0, term->value};
-  case TERM_ADD: return (Range){saturated_sum(a.least, b.least, -unbounded), saturated_sum(a.greatest, b.greatest, unbounded)};
+  case TERM_ADD:
+    return (Range){saturated_sum(a.least, b.least, -unbounded), saturated_sum(a.greatest, b.greatest, unbounded)};
   case TERM_MULTIPLY: return product_range(a, b);
   case TERM_DIVIDE:
   case TERM_FLOOR_DIVIDE: return quotient_range(a, b);
@@ -121,18 +122,25 @@ Term *term_intern(TermTable *table, Term wanted) {
   return LAST(table->all);
 }
 
-Term *term_constant(TermTable *table, Wide value) { return term_intern(table, (Term){.kind = TERM_CONSTANT, .value = value}); }
+Term *term_constant(TermTable *table, Wide value) {
+  return term_intern(table, (Term){.kind = TERM_CONSTANT, .value = value});
+}
 
 Term *term_variable(TermTable *table, Var *var) {
   return term_intern(table, (Term){.kind = TERM_VARIABLE, .type = var->type, .var = var});
 }
 
 Term *term_unknown(TermTable *table, const Type *type, int depth, Terms operands) {
-  return term_intern(table, (Term){.kind = TERM_UNKNOWN, .type = type, .value = table->all.count, .depth = depth < 1 ? 1 : depth, .operands = operands});
+  return term_intern(table, (Term){.kind = TERM_UNKNOWN,
+                                   .type = type,
+                                   .value = table->all.count,
+                                   .depth = depth < 1 ? 1 : depth,
+                                   .operands = operands});
 }
 
 Term *term_operation(const Expr *shape, TermTable *table, int depth, Terms operands) {
-  return term_intern(table, (Term){.kind = TERM_OPERATION, .type = shape->type, .shape = shape, .depth = depth, .operands = operands});
+  return term_intern(
+      table, (Term){.kind = TERM_OPERATION, .type = shape->type, .shape = shape, .depth = depth, .operands = operands});
 }
 
 static Term *node(TermKind kind, const Type *type, Terms operands) {
@@ -148,7 +156,8 @@ Term *term_add(Term *a, Term *b) {
     return term_add(b, a);
   if (term_is(b, 0))
     return a;
-  if (a->kind == TERM_ADD && (term_is_pointer(a) || (is_constant(b) && is_constant(term_operand(a, 1)) && !is_constant(term_operand(a, 0)))))
+  if (a->kind == TERM_ADD &&
+      (term_is_pointer(a) || (is_constant(b) && is_constant(term_operand(a, 1)) && !is_constant(term_operand(a, 0)))))
     return term_add(term_operand(a, 0), term_add(term_operand(a, 1), b));
   return node(TERM_ADD, term_is_pointer(a) ? type_bytes() : NULL, TERMS(a, b));
 }
@@ -251,7 +260,8 @@ Term *term_compare(Op op, Term *a, Term *b) {
 }
 
 Term *term_truth(Term *a) {
-  Term *zero = term_is_integer(a) ? term_constant(a->table, 0) : term_operation(expr_zero(a->type), a->table, 0, (Terms){0});
+  Term *zero =
+      term_is_integer(a) ? term_constant(a->table, 0) : term_operation(expr_zero(a->type), a->table, 0, (Terms){0});
   return term_compare(OP_NOT_EQUAL, a, zero);
 }
 
@@ -350,14 +360,16 @@ Terms term_conjuncts(Term *truth) {
 
 bool term_is_predictable(Term *term) {
   FOR_EACH(part, term_parts(term))
-    if (part->depth > 0 && part->kind != TERM_COUNTER && (part->kind < TERM_ADD || part->kind >= TERM_WRAP || !term_is_integer(part)))
+    if (part->depth > 0 && part->kind != TERM_COUNTER &&
+        (part->kind < TERM_ADD || part->kind >= TERM_WRAP || !term_is_integer(part)))
       return false;
   return true;
 }
 
 bool term_is_affine(Term *term) {
   FOR_EACH(part, term_parts(term))
-    if (part->depth > 0 && part->kind >= TERM_MULTIPLY && part->kind <= TERM_FLOOR_DIVIDE && !is_constant(term_operand(part, 1)))
+    if (part->depth > 0 && part->kind >= TERM_MULTIPLY && part->kind <= TERM_FLOOR_DIVIDE &&
+        !is_constant(term_operand(part, 1)))
       return false;
   return term_is_predictable(term);
 }

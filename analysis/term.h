@@ -92,6 +92,6 @@ bool term_is(const Term *term, Wide value);
 bool term_is_integer(const Term *term); // or an address
 bool term_is_pointer(const Term *term);
 bool term_is_predictable(Term *term); // integer arithmetic on counters and on what the host can compute
-bool term_is_affine(Term *term); // the same, multiplying and dividing by constants only
-Terms term_parts(Term *term);     // itself and its operands, to any depth, each once
+bool term_is_affine(Term *term);      // the same, multiplying and dividing by constants only
+Terms term_parts(Term *term);         // itself and its operands, to any depth, each once
 Terms term_conjuncts(Term *truth);

@@ -43,23 +43,29 @@ static bool is_negated(const Term *term) {
 }
 
 static Term *negation_of(Term *term) {
-  return term->kind == TERM_MULTIPLY ? term_times(term_operand(term, 0), -term_operand(term, 1)->value) : term_times(term, -1);
+  return term->kind == TERM_MULTIPLY ? term_times(term_operand(term, 0), -term_operand(term, 1)->value)
+                                     : term_times(term, -1);
 }
 
 static const Expr *arithmetic_expr(TermWriter *writer, Term *term) {
   Term *left = term_operand(term, 0), *right = term_operand(term, 1);
   bool subtracts = term->kind == TERM_ADD && is_negated(right);
   const Type *type = type_for(term);
-  const Expr *a = term_expr_as(writer, type, left), *b = term_expr_as(writer, type, subtracts ? negation_of(right) : right);
+  const Expr *a = term_expr_as(writer, type, left),
+             *b = term_expr_as(writer, type, subtracts ? negation_of(right) : right);
   if (term->kind == TERM_ADD || term->kind == TERM_MULTIPLY)
     return expr_binary(subtracts ? OP_SUBTRACT : term->kind == TERM_ADD ? OP_ADD : OP_MULTIPLY, a, b);
   bool rounds_alike = term->kind != TERM_FLOOR_DIVIDE || left->range.least >= 0;
   if (term->kind <= TERM_FLOOR_DIVIDE && right->range.least > 0 && rounds_alike)
     return expr_binary(term->kind == TERM_REMAINDER ? OP_REMAINDER : OP_DIVIDE, a, b);
-  if (term->kind == TERM_FLOOR_DIVIDE && right->kind == TERM_CONSTANT && right->value > 0 && right->value <= INT64_MAX && !(right->value & (right->value - 1)))
+  if (term->kind == TERM_FLOOR_DIVIDE && right->kind == TERM_CONSTANT && right->value > 0 &&
+      right->value <= INT64_MAX && !(right->value & (right->value - 1)))
     return expr_binary(OP_SHIFT_RIGHT, a, expr_int(type_int(), __builtin_ctzll((uint64_t)right->value)));
-  static const char *const helpers[] = {[TERM_DIVIDE] = "prange_divide", [TERM_REMAINDER] = "prange_remainder",
-      [TERM_FLOOR_DIVIDE] = "prange_floor_divide", [TERM_MIN] = "prange_min", [TERM_MAX] = "prange_max"};
+  static const char *const helpers[] = {[TERM_DIVIDE] = "prange_divide",
+                                        [TERM_REMAINDER] = "prange_remainder",
+                                        [TERM_FLOOR_DIVIDE] = "prange_floor_divide",
+                                        [TERM_MIN] = "prange_min",
+                                        [TERM_MAX] = "prange_max"};
   return library_call(helpers[term->kind], type_wide(), EXPRS(expr_cast(type_wide(), a), expr_cast(type_wide(), b)));
 }
 
@@ -87,10 +93,13 @@ static const Expr *build(TermWriter *writer, Term *term) {
   }
   case TERM_NOT: return expr_unary(OP_NOT, term_expr(writer, inner[0]));
   case TERM_AND:
-  case TERM_OR: return expr_binary(term->kind == TERM_AND ? OP_AND_THEN : OP_OR_ELSE, term_expr(writer, inner[0]), term_expr(writer, inner[1]));
+  case TERM_OR:
+    return expr_binary(term->kind == TERM_AND ? OP_AND_THEN : OP_OR_ELSE, term_expr(writer, inner[0]),
+                       term_expr(writer, inner[1]));
   case TERM_SELECT: {
     const Type *type = common_type(inner[1], inner[2]);
-    return expr_select(term_expr(writer, inner[0]), term_expr_as(writer, type, inner[1]), term_expr_as(writer, type, inner[2]));
+    return expr_select(term_expr(writer, inner[0]), term_expr_as(writer, type, inner[1]),
+                       term_expr_as(writer, type, inner[2]));
   }
   case TERM_WRAP: return term_expr_as(writer, term->type, inner[0]);
   case TERM_OPERATION: return operation_expr(writer, term);
@@ -106,7 +115,8 @@ const Expr *term_expr(TermWriter *writer, Term *term) {
   if (expr->type->kind == TYPE_POINTER)
     expr = expr_cast(type_long(), expr);
   if (writer->code && expr_nodes(expr).count > LARGEST_INLINE_EXPRESSION)
-    expr = expr_var(block_define(writer->code, term->range.greatest <= 1 && term->range.least >= 0 ? "holds" : "part", expr));
+    expr = expr_var(
+        block_define(writer->code, term->range.greatest <= 1 && term->range.least >= 0 ? "holds" : "part", expr));
   map_put(&writer->named, term, expr);
   return expr;
 }

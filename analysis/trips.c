@@ -69,7 +69,8 @@ static bool as_line(Counting *counting, Term *term, Line *line) {
   if (term->kind == TERM_ADD)
     *line = (Line){term_add(a.start, b.start), term_add(a.slope, b.slope)};
   else
-    *line = (Line){term_multiply(a.start, b.start), term_add(term_multiply(a.slope, b.start), term_multiply(a.start, b.slope))};
+    *line = (Line){term_multiply(a.start, b.start),
+                   term_add(term_multiply(a.slope, b.start), term_multiply(a.start, b.slope))};
   return term->kind == TERM_ADD || term_is(a.slope, 0) || term_is(b.slope, 0);
 }
 
@@ -92,7 +93,8 @@ static bool cannot_wrap(const Counting *counting, const Term *test, const Unwrap
   Wide stride = slope->value < 0 ? -slope->value : slope->value;
   if (stride == 1 && (op == OP_LESS || op == OP_GREATER) && term_is(term_fits(limit, unwrapped->type), 1))
     return true;
-  return counting->loop->depth > 1 && !counting->probe->loop->has_exits && is_fixed(counting->probe, limit) && (stride & (stride - 1)) == 0;
+  return counting->loop->depth > 1 && !counting->probe->loop->has_exits && is_fixed(counting->probe, limit) &&
+         (stride & (stride - 1)) == 0;
 }
 
 static void assume_no_wrap(const Counting *counting, const Term *test, Op op, Bound *bound) {
@@ -103,8 +105,9 @@ static void assume_no_wrap(const Counting *counting, const Term *test, Op op, Bo
     if (cannot_wrap(counting, test, unwrapped, op))
       continue;
     Line line = unwrapped->line;
-    bool only_rises_from_signed = !unwrapped->var && !unwrapped->type->is_signed && line.slope->range.least >= 0 && counting->unwrapped.count == 1 &&
-                                  term_operand(test, 0)->kind == TERM_WRAP && term_operand(term_operand(test, 0), 0)->kind == TERM_INCOMING &&
+    bool only_rises_from_signed = !unwrapped->var && !unwrapped->type->is_signed && line.slope->range.least >= 0 &&
+                                  counting->unwrapped.count == 1 && term_operand(test, 0)->kind == TERM_WRAP &&
+                                  term_operand(term_operand(test, 0), 0)->kind == TERM_INCOMING &&
                                   term_operand(term_operand(test, 0), 0)->type->size <= unwrapped->type->size;
     if (only_rises_from_signed) {
       PUSH(bound->assumed, term_compare(OP_GREATER_EQUAL, line.start, term_constant(test->table, 0)));
@@ -140,7 +143,8 @@ static bool bound_modulo(const Counting *counting, const Term *test, Term *gap, 
   FOR_EACH(side, test->operands)
     is_bare &= is_fixed(counting->probe, side) ? term_is(term_fits(side, type), 1) : side->kind == TERM_INCOMING;
   if (is_bare)
-    bound->trips = term_wrap(type_integer(type->size, false), term_normalized(term_is(slope, 1) ? term_times(gap, -1) : gap));
+    bound->trips =
+        term_wrap(type_integer(type->size, false), term_normalized(term_is(slope, 1) ? term_times(gap, -1) : gap));
   return is_bare;
 }
 
@@ -182,6 +186,7 @@ static Vars bound_by_test(const Probe *probe, LoopFacts *loop) {
       continue;
     }
     loop->trips = loop->trips ? term_binary(TERM_MIN, loop->trips, bound.trips) : bound.trips;
+    PUSH_UNIQUE(loop->bounds, bound.trips);
     FOR_EACH(assumption, bound.assumed)
       if (!term_is(assumption, 1))
         PUSH_UNIQUE(loop->assumed, assumption);
@@ -197,7 +202,8 @@ Terms count_trips(TermTable *terms, const Probe *probe, LoopFacts *loop) {
     loop->carried.items[i].step = step_of(probe, &probe->loop->carried.items[i]);
   Vars in_range = bound_by_test(probe, loop);
   Wide most = loop->trips && loop->trips->range.greatest < INT64_MAX ? loop->trips->range.greatest : INT64_MAX;
-  loop->counter = term_intern(terms, (Term){.kind = TERM_COUNTER, .value = most < 0 ? 0 : most, .loop = loop, .depth = loop->depth});
+  loop->counter = term_intern(
+      terms, (Term){.kind = TERM_COUNTER, .value = most < 0 ? 0 : most, .loop = loop, .depth = loop->depth});
 
   Terms values = {0};
   for (int i = 0; i < loop->carried.count; i++) {
@@ -210,7 +216,8 @@ Terms count_trips(TermTable *terms, const Probe *probe, LoopFacts *loop) {
     }
     carried->incoming = NULL;
     Term *exact = term_add(carried->first, term_multiply(loop->counter, carried->step));
-    PUSH(values, may_wrap(probed) && !CONTAINS(in_range, carried->var) ? term_wrap(carried->var->type, exact) : exact);
+    carried->may_wrap = may_wrap(probed) && !CONTAINS(in_range, carried->var);
+    PUSH(values, carried->may_wrap ? term_wrap(carried->var->type, exact) : exact);
   }
   return values;
 }

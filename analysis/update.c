@@ -12,7 +12,8 @@ static bool holds(const Expr *expr, const Expr *target) {
 
 // Conversions that the operator commutes with.
 static const Expr *without_conversions(const Expr *expr, const Type *type) {
-  while (expr->kind == EXPR_CAST && expr->type->kind == type->kind && operand(expr, 0)->type->kind == type->kind && expr->type->size >= type->size)
+  while (expr->kind == EXPR_CAST && expr->type->kind == type->kind && operand(expr, 0)->type->kind == type->kind &&
+         expr->type->size >= type->size)
     expr = operand(expr, 0);
   return expr;
 }
@@ -35,13 +36,15 @@ static const Expr *arithmetic_operand(const Expr *value, const Expr *target, Fol
   const Type *type = target->type;
   value = without_conversions(value, type);
   Fold inner_fold = {0};
-  if (value->kind != EXPR_BINARY || value->type->kind != type->kind || value->type->size < type->size || !fold_of(value->op, type, fold))
+  if (value->kind != EXPR_BINARY || value->type->kind != type->kind || value->type->size < type->size ||
+      !fold_of(value->op, type, fold))
     return NULL;
   bool is_inverse = value->op == OP_SUBTRACT || value->op == OP_DIVIDE;
   int side = holds(operand(value, 0), target) ? 0 : 1;
   if (holds(operand(value, 1 - side), target) || (side == 1 && is_inverse))
     return NULL;
-  const Expr *rest = expr_cast(type, operand(value, 1 - side)), *inner = without_conversions(operand(value, side), type);
+  const Expr *rest = expr_cast(type, operand(value, 1 - side)),
+             *inner = without_conversions(operand(value, side), type);
   if (is_inverse)
     rest = wrapping_binary(value->op, fold_identity(*fold, type), rest);
   if (expr_equal(inner, target))
@@ -51,8 +54,12 @@ static const Expr *arithmetic_operand(const Expr *value, const Expr *target, Fol
 }
 
 static bool is_same_value(const Expr *compared, const Expr *value) {
-  bool widens = compared->kind == EXPR_CAST && (type_holds(compared->type, value->type) || (compared->type->kind == TYPE_FLOAT && value->type->kind == TYPE_FLOAT && compared->type->size > value->type->size));
-  bool narrows_back = value->kind == EXPR_CAST && expr_equal(compared, operand(value, 0)) && compared->type->kind == TYPE_FLOAT && value->type->kind == TYPE_FLOAT;
+  bool widens =
+      compared->kind == EXPR_CAST && (type_holds(compared->type, value->type) ||
+                                      (compared->type->kind == TYPE_FLOAT && value->type->kind == TYPE_FLOAT &&
+                                       compared->type->size > value->type->size));
+  bool narrows_back = value->kind == EXPR_CAST && expr_equal(compared, operand(value, 0)) &&
+                      compared->type->kind == TYPE_FLOAT && value->type->kind == TYPE_FLOAT;
   return expr_equal(compared, value) || (widens && expr_equal(operand(compared, 0), value)) || narrows_back;
 }
 
@@ -65,27 +72,34 @@ static bool match_extreme(const Expr *test, bool is_negated, const Expr *value, 
   int side = is_same_value(operand(test, 0), value) ? 0 : 1;
   Op op = side ? op_mirrored(test->op) : test->op;
   bool is_greater = op == OP_GREATER || op == OP_GREATER_EQUAL;
-  update->fold = (Fold){is_greater != is_negated ? COMBINE_MAX : COMBINE_MIN, is_negated && value->type->kind == TYPE_FLOAT ? NAN_RESTARTS : NAN_SKIPPED};
+  update->fold = (Fold){is_greater != is_negated ? COMBINE_MAX : COMBINE_MIN,
+                        is_negated && value->type->kind == TYPE_FLOAT ? NAN_RESTARTS : NAN_SKIPPED};
   update->operand = value;
+  update->compared = operand(test, side);
   return is_same_value(operand(test, side), value) && is_same_value(operand(test, 1 - side), update->target);
 }
 
 static bool match_extreme_call(const Expr *value, Update *update) {
   const Expr *call = without_conversions(value, value->type);
-  if (call->kind != EXPR_CALL || call->type->size < value->type->size || (!string_starts_with(call->function->name, "fmin") && !string_starts_with(call->function->name, "fmax")))
+  if (call->kind != EXPR_CALL || call->type->size < value->type->size ||
+      (!string_starts_with(call->function->name, "fmin") && !string_starts_with(call->function->name, "fmax")))
     return false;
   int side = expr_equal(without_conversions(operand(call, 0), value->type), update->target) ? 0 : 1;
   update->fold = (Fold){string_starts_with(call->function->name, "fmin") ? COMBINE_MIN : COMBINE_MAX, NAN_DROPPED};
   update->operand = expr_cast(value->type, operand(call, 1 - side));
-  return expr_equal(without_conversions(operand(call, side), value->type), update->target) && !holds(update->operand, update->target);
+  return expr_equal(without_conversions(operand(call, side), value->type), update->target) &&
+         !holds(update->operand, update->target);
 }
 
 static Stmt *only_assignment(const Stmt *block) {
-  return block->statements.count == 1 && block->statements.items[0]->kind == STMT_ASSIGN ? block->statements.items[0] : NULL;
+  return block->statements.count == 1 && block->statements.items[0]->kind == STMT_ASSIGN ? block->statements.items[0]
+                                                                                         : NULL;
 }
 
 bool match_update(Stmt *stmt, Update *update) {
-  Stmt *assignment = stmt->kind == STMT_ASSIGN ? stmt : stmt->kind == STMT_IF && block_is_empty(stmt->otherwise) ? only_assignment(stmt->body) : NULL;
+  Stmt *assignment = stmt->kind == STMT_ASSIGN                                  ? stmt
+                     : stmt->kind == STMT_IF && block_is_empty(stmt->otherwise) ? only_assignment(stmt->body)
+                                                                                : NULL;
   if (!assignment)
     return false;
   const Expr *target = assignment->target, *value = assignment->value;

@@ -6,6 +6,7 @@ typedef struct Update {
   Stmt *stmt; // an assignment, or the `if` around one
   const Expr *target, *operand;
   Fold fold;
+  const Expr *compared; // of a minimum or maximum in an `if`: the operand as the test has it
 } Update;
 
 bool match_update(Stmt *stmt, Update *update);

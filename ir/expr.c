@@ -25,6 +25,11 @@ const Expr *expr_float(const Type *type, long double value) {
   return MAKE(Expr, .kind = EXPR_FLOAT, .type = type, .real = rounded);
 }
 
+const Expr *expr_string(const char *text) {
+  const Type *type = type_array(type_integer(1, true), (int64_t)strlen(text) + 1);
+  return expr_address(expr_index(MAKE(Expr, .kind = EXPR_STRING, .type = type, .text = text), expr_long(0)));
+}
+
 const Expr *expr_zero(const Type *type) {
   if (type->kind == TYPE_FLOAT)
     return expr_float(type, 0);

@@ -107,7 +107,8 @@ Var *var_clone(const Var *var);
 const Expr *expr_int(const Type *type, int64_t value); // wrapped to fit
 const Expr *expr_long(int64_t value);
 const Expr *expr_float(const Type *type, long double value);
-const Expr *expr_zero(const Type *type); // of any object type
+const Expr *expr_string(const char *text); // a pointer to its first character
+const Expr *expr_zero(const Type *type);   // of any object type
 const Expr *expr_var(Var *var);
 const Expr *expr_function(Function *function);
 const Expr *expr_index(const Expr *base, const Expr *index); // (&a[0])[i] gives a[i], and (&x)[0] gives x

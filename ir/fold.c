@@ -157,7 +157,9 @@ static const Expr *fold_index(const Expr *expr) {
   const Expr *place = operand(base, 0);
   if (expr_is_int(index, 0))
     return in_place_of(expr, place);
-  if (place->kind == EXPR_INDEX && expr_is_int(operand(place, 1), 0) && place->operands.count == 2)
+  // From &a[0][0], people index across the rows.
+  if (place->kind == EXPR_INDEX && expr_is_int(operand(place, 1), 0) && place->operands.count == 2 &&
+      !(operand(place, 0)->kind == EXPR_INDEX && operand(place, 0)->type->kind == TYPE_ARRAY))
     return in_place_of(expr, expr_index(operand(place, 0), index));
   return expr;
 }

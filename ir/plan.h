@@ -70,11 +70,11 @@ typedef struct Footprint {
   const char *name;
   Var *base;       // the host variable that all its addresses derive from; NULL for pointers that the loop loads
   Var *low, *high; // host variables (long): the addresses [low, high), empty if low >= high; NULL if unknown
-  bool is_tight;   // every byte of the range lies in the user's object, so it is safe to copy
+  bool is_tight;   // every byte of the range lies in the user's object, so it is safe to copy; with no base, an
+                   // inspection touches all of it
   bool reads, writes;
   const Expr *is_overwritten; // host test that all of the range is written and none read first; may be NULL
   bool may_be_in_place;       // its base may equal another's, one of the two being written
-  Exprs accesses;             // its lvalue nodes, and pointer arguments of calls, in the main sweep as planned
 } Footprint;
 typedef LIST(Footprint *) Footprints;
 
@@ -120,7 +120,7 @@ typedef struct Sweep {
   SweepKind kind;
   Var *index;        // long, from 0 to `trips`
   const Expr *trips; // host expression (long); may be 0
-  Var *counter; // the user's, if the body begins by declaring it as first + index * step, which does not wrap
+  Var *counter;      // the user's, if the body begins by declaring it as first + index * step, which does not wrap
   Stmt *body;        // a block: one iteration. Iterations may run in any order or at once.
   // After the sweep, each state is a host variable that holds all shares merged. A prefix sweep first runs `seed`,
   // host code that sets the states, and that share comes before all others.
@@ -132,7 +132,7 @@ typedef struct Sweep {
   LIST(const ArrayAccumulation *) arrays;
   LIST(const Scratch *) scratches;
   Footprints footprints; // what it touches; their ranges are known by the time it runs, if ever
-  Footprints measures; // those whose ranges an inspection finds, if it does nothing else
+  Footprints measures;   // those whose ranges an inspection finds, if it does nothing else
   bool records_touches;  // it calls prange_touch, and fails like a guard unless the touches are free of conflict
   bool is_uneven;        // iterations differ in length
   struct CpuSweep *cpu;  // the back ends' decisions

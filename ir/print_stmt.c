@@ -103,6 +103,16 @@ static const char *clause_text(Printer *printer, const Stmt *block) {
   return string_join(parts, ", ");
 }
 
+// From an inner loop it takes a label, and not `continue`.
+static bool is_left_from_inner_loop(const Stmt *body) {
+  FOR_EACH(loop, stmt_descendants(body))
+    if (loop->kind == STMT_LOOP)
+      FOR_EACH(exit, stmt_descendants(loop))
+        if (exit->leaves == body)
+          return true;
+  return false;
+}
+
 static void print_iterations(Printer *printer, const Stmt *loop, const char *init) {
   Text *out = printer->out;
   bool tests_in_head = block_is_empty(loop->test);
@@ -118,7 +128,8 @@ static void print_iterations(Printer *printer, const Stmt *loop, const char *ini
 
   PrintState outer = *printer->state;
   printer->state->innermost_loop = loop;
-  printer->state->continued_body = steps_in_head ? loop->body : NULL;
+  printer->state->continued_body =
+      steps_in_head && !(stmt_is_left(loop->body) && is_left_from_inner_loop(loop->body)) ? loop->body : NULL;
   print_statements(printer, loop->test);
   if (!tests_in_head && loop->value)
     text_line(out, "if (!%s) break;", print_operand(printer, loop->value));

@@ -76,3 +76,10 @@ bool type_is_floating(const Type *type) { return type->kind == TYPE_FLOAT || typ
 bool type_is_scalar(const Type *type) {
   return type_is_integer(type) || type_is_floating(type) || type->kind == TYPE_POINTER;
 }
+
+bool type_holds_floating(const Type *type) {
+  FOR_EACH(field, type->fields)
+    if (type_holds_floating(field->type))
+      return true;
+  return type_is_floating(type) || (type->kind == TYPE_ARRAY && type_holds_floating(type->element));
+}

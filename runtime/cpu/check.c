@@ -32,7 +32,7 @@ typedef struct Private {
 } Private;
 
 struct prange_checker {
-  const prange_site *site;
+  prange_site site;
   const char *counter;
   long *counter_values; // by iteration
   Place *places;
@@ -50,7 +50,7 @@ static void *require_memory(const prange_site *site, void *memory) {
 // Makes room for one more in an array that doubles whenever its count reaches a power of two.
 static void *with_room(const prange_checker *checker, void *items, size_t count, size_t size) {
   bool is_full = (count & (count - 1)) == 0;
-  return is_full ? require_memory(checker->site, realloc(items, (count ? 2 * count : 1) * size)) : items;
+  return is_full ? require_memory(&checker->site, realloc(items, (count ? 2 * count : 1) * size)) : items;
 }
 
 static Page *page_slot(const prange_checker *checker, long number) {
@@ -65,7 +65,7 @@ static Page *page_slot(const prange_checker *checker, long number) {
 static void resize_pages(prange_checker *checker, size_t slots) {
   Page *old = checker->pages;
   size_t old_slots = checker->page_slots;
-  checker->pages = require_memory(checker->site, calloc(slots, sizeof(Page)));
+  checker->pages = require_memory(&checker->site, calloc(slots, sizeof(Page)));
   checker->page_slots = slots;
   for (size_t i = 0; i < old_slots; i++)
     if (old[i].shadows)
@@ -81,7 +81,7 @@ static Shadow *shadow_of(prange_checker *checker, long address) {
     resize_pages(checker, 2 * checker->page_slots);
   Page *page = page_slot(checker, page_number(address));
   if (!page->shadows) {
-    *page = (Page){page_number(address), require_memory(checker->site, calloc(PAGE_BYTES, sizeof(Shadow)))};
+    *page = (Page){page_number(address), require_memory(&checker->site, calloc(PAGE_BYTES, sizeof(Shadow)))};
     checker->page_count++;
   }
   return &page->shadows[page_offset(address)];
@@ -113,7 +113,7 @@ static void require_same_iteration(const prange_checker *checker, Visit now, con
     return;
   const Place *here = &checker->places[now.place];
   const Place *there = &checker->places[before.place];
-  prange_fail(checker->site,
+  prange_fail(&checker->site,
               "iterations of this loop are not independent: iteration %s = %ld %s %s (line %d), which iteration "
               "%s = %ld %s as %s (line %d)",
               checker->counter, counter_value_of(checker, now.iteration), verb, here->what, here->line,
@@ -123,7 +123,7 @@ static void require_same_iteration(const prange_checker *checker, Visit now, con
 static void check_private_read(const prange_checker *checker, const Shadow *shadow, Visit now, const char *name) {
   const Place *here = &checker->places[now.place];
   if (shadow->write.iteration != now.iteration)
-    prange_fail(checker->site, "'%s' is not private: iteration %s = %ld reads %s (line %d) before it writes it", name,
+    prange_fail(&checker->site, "'%s' is not private: iteration %s = %ld reads %s (line %d) before it writes it", name,
                 checker->counter, counter_value_of(checker, now.iteration), here->what, here->line);
 }
 
@@ -143,8 +143,9 @@ static void check_byte(prange_checker *checker, long address, Visit now, bool is
     shadow->read = now;
 }
 
-prange_checker *prange_check_begin(const prange_site *site, const char *counter) {
-  prange_checker *checker = require_memory(site, malloc(sizeof *checker));
+prange_checker *prange_check_begin(const char *file, int line, const char *counter) {
+  prange_site site = {.file = file, .line = line};
+  prange_checker *checker = require_memory(&site, malloc(sizeof *checker));
   *checker = (prange_checker){.site = site, .counter = counter};
   resize_pages(checker, FIRST_CAPACITY);
   return checker;
@@ -152,7 +153,7 @@ prange_checker *prange_check_begin(const prange_site *site, const char *counter)
 
 void prange_check_iteration(prange_checker *checker, long counter_value) {
   if (checker->iteration_count == UINT32_MAX)
-    prange_fail(checker->site, "this loop has too many iterations to check");
+    prange_fail(&checker->site, "this loop has too many iterations to check");
   checker->counter_values = with_room(checker, checker->counter_values, checker->iteration_count, sizeof(long));
   checker->counter_values[checker->iteration_count++] = counter_value;
 }
@@ -174,7 +175,7 @@ void prange_check_private(prange_checker *checker, long low, long high, const ch
 void prange_check_extent(prange_checker *checker, long address, long size, long low, long high, const char *what,
                          int line) {
   if (size > 0 && (address < low || address > high - size))
-    prange_fail(checker->site, "the extent is too small: iteration %s = %ld touches %s (line %d) outside it",
+    prange_fail(&checker->site, "the extent is too small: iteration %s = %ld touches %s (line %d) outside it",
                 checker->counter, counter_value_of(checker, checker->iteration_count), what, line);
 }
 

@@ -14,9 +14,8 @@
 enum { Y = 10000, WORK = 100, OWN = 200, SHARED = 300 };
 
 int main(int argc, char **argv) {
-  static prange_site site = {.file = "loop.c", .line = 3};
   const char *fault = argv[argc - 1];
-  prange_checker *checker = prange_check_begin(&site, "i");
+  prange_checker *checker = prange_check_begin("loop.c", 3, "i");
   prange_check_private(checker, WORK, WORK + 8, "work");
   for (long i = 0; i < 1000; i += 2) {
     long j = i != 500 ? i : !strcmp(fault, "flow") ? 20 : !strcmp(fault, "anti") ? 600 : i;

@@ -2,7 +2,6 @@
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/cpu/update.h"
-#include <string.h>
 
 // So that neighbouring shares of short iterations seldom write to one cache line.
 enum { SCALAR_GRANULE = 16 };
@@ -42,11 +41,6 @@ typedef struct Lowering {
   CpuVersion *version;
 } Lowering;
 
-static const Expr *string_literal(const char *text) {
-  const Type *type = type_array(type_integer(1, true), (int64_t)strlen(text) + 1);
-  return MAKE(Expr, .kind = EXPR_STRING, .type = type, .text = text);
-}
-
 static Stmt *lower_allocation(const Lowering *lowering, const Stmt *allocation) {
   const Scratch *scratch = allocation->scratch;
   CpuSweep *cpu = lowering->sweep->cpu;
@@ -62,7 +56,7 @@ static Stmt *lower_allocation(const Lowering *lowering, const Stmt *allocation) 
 
   Stmt *block = BLOCK(stmt_declare(memory, NULL), stmt_at(get, allocation->loc));
   if (!scratch->may_fail) {
-    const Expr *array = expr_address(expr_index(string_literal(scratch->name), expr_long(0)));
+    const Expr *array = expr_string(scratch->name);
     block_add(block, library_statement("prange_require_stack", EXPRS(expr_var(cpu->team), expr_var(memory), array)));
   }
   block_add(block, stmt_declare(allocation->var, expr_cast(allocation->var->type, expr_var(memory))));

@@ -182,7 +182,7 @@ const Remark *plan_obstacle(const Unit *unit, const Plan *plan) {
       found = step->sweep->records_touches ? touch_obstacle(step->sweep) : sweep_obstacle(unit, step->sweep);
     }
   FOR_EACH(footprint, plan->footprints)
-    if (!found && !footprint->base && !has_touches)
+    if (!found && !footprint->base && !(has_touches && footprint->is_tight))
       found = obstacle((Loc){0}, format("the extent of '%s' is not known", footprint->name), NULL);
   return found;
 }

@@ -183,7 +183,7 @@ int prange_touches_are_independent(prange_run *run, const prange_touches *touche
 
 typedef struct prange_checker prange_checker;
 
-prange_checker *prange_check_begin(const prange_site *site, const char *counter);
+prange_checker *prange_check_begin(const char *file, int line, const char *counter);
 void prange_check_iteration(prange_checker *checker, long counter_value);
 // Each ends the program with a message and status 1 if the user's word is false. `what` is the access as written.
 void prange_check_access(prange_checker *checker, long address, long size, int is_write, const char *what, int line);

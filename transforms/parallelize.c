@@ -1,0 +1,61 @@
+// transforms/parallelize.c: gives each loop its verdict, from the outside in.
+#include "transforms/passes.h"
+#include "transforms/plan/plan_loops.h"
+
+static bool is_inside(const SourceLoop *loop, const SourceLoop *outer) {
+  while (loop && loop != outer)
+    loop = loop->parent;
+  return loop != NULL;
+}
+
+static const SourceLoop *marked_loop_inside(const Unit *unit, const SourceLoop *outer) {
+  FOR_EACH(loop, unit->loops)
+    if (loop != outer && loop->marking == LOOP_MARKED && is_inside(loop, outer))
+      return loop;
+  return NULL;
+}
+
+static const SourceLoop *parallel_ancestor(const SourceLoop *loop) {
+  const SourceLoop *outer = loop->parent;
+  while (outer && !outer->plan)
+    outer = outer->parent;
+  return outer;
+}
+
+static void decide(const Unit *unit, SourceLoop *loop, SourceLoops *doubtful) {
+  const SourceLoop *holder = parallel_ancestor(loop),
+                   *marked = loop->marking == LOOP_AUTO ? marked_loop_inside(unit, loop) : NULL;
+  SourceLoops alone = {&loop, 1, 1};
+  if (loop->marking == LOOP_OFF) {
+    loop_refuse(loop, &(Remark){.loc = loop->loc, .text = "'#pragma prange off' leaves it alone"});
+  } else if (holder) {
+    loop->status = LOOP_NESTED;
+    // The user's own code runs if the outer loop's guard fails, and then this loop has its turn.
+    Verdict verdict = CONTAINS(*doubtful, holder) && loop->anchor ? plan_loops(unit, alone) : (Verdict){0};
+    loop->plan = verdict.plan;
+    if (verdict.is_doubtful)
+      PUSH(*doubtful, loop);
+  } else if (marked) {
+    loop_refuse(
+        loop, &(Remark){.loc = loop->loc, .text = format("the loop on line %d inside it is marked", marked->loc.line)});
+  } else {
+    Verdict verdict = plan_loops(unit, alone);
+    if (!verdict.plan) {
+      loop_refuse(loop, verdict.refusal);
+      return;
+    }
+    loop->status = LOOP_PARALLEL;
+    loop->plan = verdict.plan;
+    FOR_EACH(remark, verdict.plan->remarks)
+      PUSH(loop->remarks, remark);
+    if (verdict.is_doubtful)
+      PUSH(*doubtful, loop);
+  }
+}
+
+void parallelize_loops(Unit *unit) {
+  SourceLoops doubtful = {0};
+  FOR_EACH(loop, unit->loops)
+    if (loop->status == LOOP_UNDECIDED)
+      decide(unit, loop, &doubtful);
+}

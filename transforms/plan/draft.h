@@ -1,0 +1,169 @@
+// transforms/plan/draft.h: a plan under construction, and the stages that make it. plan_loops.c has their order.
+// The stages rewrite a copy of the loop and examine it again, and add host steps and sweeps to the plan as they go.
+#pragma once
+#include "analysis/carried.h"
+#include "analysis/dependence.h"
+#include "analysis/slice.h"
+#include "analysis/term_expr.h"
+#include "analysis/update.h"
+#include "ir/plan.h"
+
+// Memory at a fixed address that a host variable stands for. The loop no longer touches it, and must not by any other
+// way, so it takes part in every test of overlap.
+typedef struct Cell {
+  Var *var;
+  const char *name;
+  Loc loc;
+  Term *address;
+  Term *is_used; // the host's test that the loop would touch it
+  bool is_written, may_alias;
+  Term *is_readable, *record; // if the host's test holds, the struct at `record` that it is part of is there
+  const Type *record_type;
+} Cell;
+
+// A clause's `base[first:count]`, as host variables.
+typedef struct Extent {
+  const Section *section;
+  Var *base, *first, *count;
+} Extent;
+
+// `reduce(f: acc)`. Until the main sweep is made, calls of `marker` stand for the updates.
+typedef struct Reducer {
+  Function *combine, *marker;
+  Var *total, *is_set;
+} Reducer;
+
+// A carried variable that leads an accumulation.
+typedef struct Total {
+  const Role *role;
+  Accumulation *accumulation;
+  Vars variables;        // the loop's, in the order of the states
+  Var *stamp, *restarts; // states that only the accumulation has; may be NULL
+  Sweep *prefix;         // of a scan, once it has run
+} Total;
+
+typedef enum Treatment { GROUP_PLAIN, GROUP_CELLS, GROUP_ACCUMULATED, GROUP_PRIVATE } Treatment;
+
+// Accesses from one base that share a footprint. Those through loaded pointers form a group with no base.
+typedef struct Group {
+  Treatment treatment;
+  Term *base;
+  Accesses accesses;
+  Footprint *footprint;
+  Accesses inspected; // those that are independent only if an inspection says so
+  bool is_touched;    // loaded pointers may lead into it
+  bool wants_range;
+  bool is_rough;      // its range is only what the types and declared sizes allow
+  Accesses unbounded; // those that an inspection must measure
+  Term *least, *end;  // the bytes from the base that the others span; NULL if there are none
+  const struct Filter *filter;
+  ArrayAccumulation *array;
+  LIST(Update) updates;
+  Term *first_private, *private_end; // the bytes from the base that a private copy has
+  bool keeps_last;                   // of private memory: the last iteration works on the real thing
+} Group;
+typedef LIST(Group *) Groups;
+
+// Two groups whose ranges must not meet.
+typedef struct Overlap {
+  Group *written, *other;
+  Term *is_in_place; // the host's test that they may be one array; NULL if they may not
+  bool is_guarded;
+} Overlap;
+
+typedef struct Draft {
+  const Unit *unit;
+  SourceLoops sources; // more than one in a fused plan
+  SourceLoop *source;  // the first
+  Plan *plan;
+  const Remark *refusal;
+  bool is_doubtful; // a guard may fail although the arrays are apart
+
+  // The code. The prologue runs first, and the epilogue after the main sweep; `finish` and `write_back` end it.
+  Stmt *prologue, *loop, *epilogue, *finish, *write_back;
+  Scene scene;
+  Facts *facts;
+  TermWriter writer;
+
+  Map captured;    // from the user's variables to the host variables that hold or point to them
+  Map names;       // from host variables to what the user calls them
+  Map arrivals;    // from variables to the epilogue code that gives them their first values, which they lack till then
+  Vars late;       // its keys
+  Terms recurrent; // the bases whose elements a variable remembers
+  LIST(Cell *) cells;
+  LIST(Extent) extents, privates;
+  LIST(Reducer) reducers;
+  Terms guards;
+
+  Var *checker; // under --check, if the pragma asserts anything
+  Var *index;
+  Var *trips; // of the sweeps to come; a search shortens it
+  Var *found; // of a search: whether an iteration leaves the loop
+  Roles roles;
+  LIST(Total *) totals, scans; // the scans are those whose prefix sweeps have run, in that order
+  Groups groups;
+  LIST(Overlap) overlaps;
+} Draft;
+
+// ---- The stages. Each returns false once it has refused the loop.
+
+bool extract_loops(Draft *draft);
+bool capture_variables(Draft *draft);
+bool start_on_host(Draft *draft);
+bool refuse_obstacles(Draft *draft);
+bool hoist_allocations(Draft *draft);
+bool promote_memory(Draft *draft);
+bool count_iterations(Draft *draft);
+bool expose_recurrences(Draft *draft);
+bool contract_fused_loop(Draft *draft);
+bool plan_totals(Draft *draft);
+bool estimate_work(Draft *draft);
+bool group_accesses(Draft *draft);
+bool find_overlaps(Draft *draft);
+bool describe_inner_loops(Draft *draft);
+bool prepare_sweeps(Draft *draft);
+bool add_main_sweep(Draft *draft);
+
+// ---- draft.c: what the stages share
+
+bool draft_is_fused(const Draft *draft);
+bool draft_is_for_gpu(const Draft *draft);
+bool draft_is_trusted(const Draft *draft); // by `independent`
+bool draft_refuse(Draft *draft, Remark why);
+Remark *draft_remark(Draft *draft, Remark remark);
+const char *draft_name(const Draft *draft, const Var *var);
+const char *draft_text(const Draft *draft, Term *term); // of what the host can compute, in the user's names
+
+void draft_examine(Draft *draft);
+void simplify_region(Draft *draft);                  // the prologue, the loop and `finish`, before the host has begun
+void draft_simplify(Draft *draft);                   // and examines
+void draft_replace(Draft *draft, Map *replacements); // of the loop's expression nodes, which the facts know
+Var *draft_variable(Draft *draft, const char *name, const Type *type); // zeroed before the prologue
+
+Stmt *host_code(Draft *draft); // the block of the last step, which is a host step
+const Expr *host_value(Draft *draft, const Type *type, Term *term);
+const Expr *host_test(Draft *draft, Term *truth);
+const Expr *host_number(Draft *draft, const char *name, Term *term); // a long constant or variable
+const Expr *pointer_plus(Draft *draft, const Expr *pointer, const Expr *times, Term *bytes);
+void host_sweep(Draft *draft, Sweep *sweep);
+void host_guard(Draft *draft, const Expr *test, const char *description);
+// Both refuse the loop if the condition cannot hold. `independent` vouches for what is only assumed.
+bool draft_require(Draft *draft, Term *condition, const char *description);
+bool draft_assume(Draft *draft, Term *condition, const char *description);
+
+Term *draft_constant(const Draft *draft, Wide value);
+const Carried *draft_counter(const Draft *draft); // the induction variable that the test asks about; may be NULL
+void draft_defer(Draft *draft, Var *var, Stmt *arrival);
+bool is_lent_to_unknown_code(const Draft *draft, const Term *base);
+const char *base_name(const Draft *draft, const Access *access);
+
+// ---- capture.c
+
+void capture_functions(Draft *draft, Stmt *code); // calls by pointer those that cannot be printed beside the loop
+const Expr *captured_expr(const Draft *draft, const Expr *expr);
+
+// ---- count.c
+
+bool require_countable_loops(Draft *draft); // guards what the trip counts rest on
+const Expr *induction_value(Draft *draft, const Carried *carried, const Expr *iteration);
+bool is_read_after_loop(const Draft *draft, const Var *var);

@@ -1,0 +1,141 @@
+// transforms/plan/inner_loops.c: tells the back ends how the loops inside count, and which are independent too.
+#include "ir/fold.h"
+#include "ir/library.h"
+#include "ir/walk.h"
+#include "transforms/plan/memory.h"
+
+static const Carried *counter_in(const LoopFacts *loop, const Expr *side) {
+  const Expr *bare =
+      side->kind == EXPR_CAST && type_is_integer(side->type) && side->type->size >= operand(side, 0)->type->size
+          ? operand(side, 0)
+          : side;
+  FOR_EACH_REF(carried, loop->carried)
+    if (expr_is_var(bare, carried->var) && type_is_integer(bare->type) && carried->step &&
+        carried->step->kind == TERM_CONSTANT && !carried->may_wrap && !stmt_writes(loop->stmt->body, carried->var))
+      return carried;
+  return NULL;
+}
+
+static InnerLoop *counted_form(Draft *draft, const LoopFacts *loop) {
+  const Expr *test = loop->stmt->value;
+  if (!loop_is_exact(loop) || !block_is_empty(loop->stmt->test) || test->kind != EXPR_BINARY ||
+      !op_is_comparison(test->op))
+    return NULL;
+  int side = counter_in(loop, operand(test, 0)) ? 0 : 1;
+  const Carried *counter = counter_in(loop, operand(test, side));
+  const Expr *limit = operand(test, 1 - side);
+  Op op = side ? op_mirrored(test->op) : test->op;
+  if (!counter || expr_mentions_any(limit, stmt_written_variables(BLOCK(loop->stmt->body, loop->stmt->step))) ||
+      limit->type->size > 8)
+    return NULL;
+  int64_t step = (int64_t)counter->step->value;
+  if (op == OP_NOT_EQUAL ? step * step != 1 : (step > 0) != (op == OP_LESS || op == OP_LESS_EQUAL))
+    return NULL;
+  if (op == OP_LESS_EQUAL || op == OP_GREATER_EQUAL)
+    limit = expr_binary(step > 0 ? OP_ADD : OP_SUBTRACT, expr_cast(type_long(), limit), expr_long(1));
+  else if (limit->type != counter->var->type)
+    limit = expr_cast(type_long(), limit);
+  const Expr *trips =
+      loop->trips->depth == 0
+          ? host_number(draft, "inner_trips", term_binary(TERM_MAX, loop->trips, draft_constant(draft, 0)))
+          : NULL;
+  return MAKE(InnerLoop, .counter = counter->var, .upper = limit, .step = step, .uniform_trips = trips);
+}
+
+// ---- Variables
+
+// `count++` has a closed form, and is a sum all the same if nothing looks at it.
+static bool only_counts(const Stmt *loop, const Var *var) {
+  FOR_EACH(stmt, stmt_descendants(BLOCK(loop->body, loop->step)))
+    if (!(stmt->kind == STMT_ASSIGN && expr_is_var(stmt->target, var)))
+      FOR_EACH(expr, stmt_operands(stmt))
+        if (expr_mentions(expr, var))
+          return false;
+  return type_is_integer(var->type);
+}
+
+static bool is_reduction(const Draft *draft, const Role *role) {
+  bool minds_order = type_is_floating(role->carried->var->type) &&
+                     (draft->unit->settings.fp == FP_STRICT || role->fold.nan == NAN_RESTARTS);
+  return role->kind == CARRIED_FOLD && !role->is_observed && !minds_order && role->fold.op != COMBINE_ALL &&
+         role->fold.op != COMBINE_ANY;
+}
+
+static bool find_reductions(const Draft *draft, const LoopFacts *loop, InnerLoop *inner) {
+  FOR_EACH_REF(carried, loop->carried) {
+    if (!carried->step || carried->var == inner->counter)
+      continue;
+    if (!only_counts(loop->stmt, carried->var))
+      return false;
+    PUSH(inner->reductions, (InnerReduction){carried->var, {.op = COMBINE_ADD}});
+  }
+  FOR_EACH_REF(role, classify_carried(draft->facts, loop)) {
+    if (!is_reduction(draft, role))
+      return false;
+    PUSH(inner->reductions, (InnerReduction){role->carried->var, role->fold});
+  }
+  return true;
+}
+
+// ---- Memory
+
+static bool belongs_to_iteration(const Access *access, const LoopFacts *loop) {
+  const Term *object = access->reach.ownership == MEMORY_OWN ? access->reach.base : NULL;
+  return object && (object->stmt ? stmt_contains(loop->stmt->body, object->stmt)
+                                 : CONTAINS(stmt_declared_variables(loop->stmt->body), object->var));
+}
+
+static bool is_guarded_already(const Draft *draft, Term *guard) {
+  FOR_EACH(conjunct, term_conjuncts(guard))
+    if (!term_is(conjunct, 1) && !CONTAINS(draft->guards, conjunct))
+      return false;
+  return true;
+}
+
+static bool stay_apart(const Draft *draft, const LoopFacts *loop, Access *a, Access *b) {
+  if (!may_meet(draft, a, b))
+    return true;
+  if (!a->reach.base || !b->reach.base || (a->reach.base != b->reach.base && draft_is_trusted(draft)))
+    return false;
+  const Overlap *overlap =
+      a->reach.base == b->reach.base ? NULL : overlap_between(draft, group_of(draft, a), group_of(draft, b));
+  if (overlap && !overlap->is_in_place)
+    return true;
+  Dependence dependence = dependence_across(draft->facts, loop, a, b);
+  return dependence.kind == DEPENDENCE_NONE &&
+         (term_is(dependence.guard, 1) || (!draft_is_trusted(draft) && is_guarded_already(draft, dependence.guard)));
+}
+
+static bool memory_is_independent(const Draft *draft, const LoopFacts *loop) {
+  Accesses inside = {0};
+  FOR_EACH(access, draft->facts->accesses)
+    if (context_is_in_loop(access->context, loop) && !belongs_to_iteration(access, loop))
+      PUSH(inside, access);
+  for (int i = 0; i < inside.count; i++)
+    for (int j = 0; j <= i; j++)
+      if (!stay_apart(draft, loop, inside.items[j], inside.items[i]))
+        return false;
+  return true;
+}
+
+static bool has_ordered_call(const Draft *draft, const Stmt *loop) {
+  FOR_EACH(stmt, stmt_descendants(loop))
+    if (stmt->kind == STMT_CALL &&
+        (draft->facts->obstacles.count || library_role(stmt_callee(stmt)) == LIBRARY_RUNTIME))
+      return true;
+  return false;
+}
+
+bool describe_inner_loops(Draft *draft) {
+  FOR_EACH(loop, draft->facts->inner_loops) {
+    InnerLoop *inner = counted_form(draft, loop);
+    loop->stmt->inner = inner;
+    if (!inner)
+      continue;
+    inner->is_independent = !draft->checker && !has_ordered_call(draft, loop->stmt) &&
+                            find_reductions(draft, loop, inner) && memory_is_independent(draft, loop);
+    if (!inner->is_independent)
+      inner->reductions.count = 0;
+  }
+  return true;
+}

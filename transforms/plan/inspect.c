@@ -1,0 +1,313 @@
+// transforms/plan/inspect.c: sweeps that evaluate addresses before the loop runs, to measure ranges or to see whether
+// iterations keep apart. An inner loop that moves an address evenly is not run: its first iteration tells all.
+#include "analysis/polynomial.h"
+#include "ir/library.h"
+#include "ir/walk.h"
+#include "transforms/plan/conflicts.h"
+#include "transforms/plan/memory.h"
+#include "transforms/plan/sweeps.h"
+#include "transforms/plan/totals.h"
+
+// In bytes. With a longer stride, other iterations' elements probably lie in between.
+enum { LONGEST_DENSE_STRIDE = 256 };
+
+// ---- An access as code
+
+const Expr *access_pointer(const Access *access) {
+  const Expr *expr = access->expr;
+  if (access->is_argument)
+    return expr;
+  if (expr->kind == EXPR_FIELD && expr->field->is_bit_field)
+    return expr_offset(expr_cast(type_bytes(), expr_address(operand(expr, 0))), expr_long(expr->field->offset));
+  return expr_address(expr);
+}
+
+const Expr *access_bytes(const Access *access) {
+  return access->size->kind == TERM_CONSTANT ? expr_long((int64_t)access->size->value)
+                                             : expr_cast(type_long(), LAST(access->stmt->arguments));
+}
+
+static const Expr *condition_within(const Expr *expr, const Expr *node) {
+  if (expr == node)
+    return expr_int(type_int(), 1);
+  bool is_logical = expr->kind == EXPR_BINARY && (expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE);
+  for (int i = 0; i < expr->operands.count; i++) {
+    const Expr *inner = condition_within(operand(expr, i), node);
+    if (!inner)
+      continue;
+    bool if_false = is_logical ? expr->op == OP_OR_ELSE : i == 2;
+    if (i == 0 || (!is_logical && expr->kind != EXPR_SELECT))
+      return inner;
+    return expr_binary(OP_AND_THEN, if_false ? expr_unary(OP_NOT, operand(expr, 0)) : operand(expr, 0), inner);
+  }
+  return NULL;
+}
+
+const Expr *access_condition(const Access *access) {
+  FOR_EACH(root, stmt_operands(access->stmt))
+    if (condition_within(root, access->expr))
+      return condition_within(root, access->expr);
+  return expr_int(type_int(), 1);
+}
+
+static const Expr *bytes_from(const Expr *pointer, Var *base) {
+  const Expr *place = pointer->kind == EXPR_ADDRESS ? operand(pointer, 0) : NULL;
+  if (place && place->kind == EXPR_INDEX && expr_is_var(operand(place, 0), base))
+    return expr_binary(OP_MULTIPLY, expr_cast(type_long(), operand(place, 1)), expr_long(place->type->size));
+  return expr_binary(OP_DISTANCE, expr_cast(type_bytes(), pointer), expr_cast(type_bytes(), expr_var(base)));
+}
+
+// ---- Probes
+
+typedef struct Probe {
+  Access *access;
+  bool is_write;
+} Probe;
+typedef LIST(Probe) Probes;
+
+static bool implies_the_same(const Access *access, const Access *other) {
+  return access->address == other->address && access->size == other->size &&
+         context_is_within(access->context, context_without_assertions(other->context));
+}
+
+// Leaves out an access that happens only where another of the same bytes does.
+static Probes probes_for(Accesses accesses) {
+  Probes probes = {0};
+  FOR_EACH(access, accesses) {
+    Probe *covering = NULL;
+    FOR_EACH_REF(probe, probes) {
+      if (implies_the_same(probe->access, access) && !implies_the_same(access, probe->access))
+        probe->access = access;
+      covering = implies_the_same(access, probe->access) ? probe : covering;
+    }
+    if (covering)
+      covering->is_write |= access->is_write;
+    else
+      PUSH(probes, (Probe){access, access->is_write});
+  }
+  return probes;
+}
+
+static Excerpt *excerpt_locating(Draft *draft, const Access *access) {
+  if (!access->size || !access->expr)
+    return MAKE(Excerpt, .slice = MAKE(Slice, .failure = "a call"));
+  Stmts itself = BLOCK(access->stmt)->statements;
+  return excerpt_for(draft, (Needs){.kept = access->stmt->kind == STMT_LOOP ? itself : (Stmts){0},
+                                    .reached = itself,
+                                    .located = access,
+                                    .computed = access_condition(access)});
+}
+
+// Whether the access happens in every iteration of `loop`, or in none.
+static bool is_steady_in(const Access *access, const LoopFacts *loop) {
+  for (const Context *context = access->context; context != loop->inside && context != loop->outside;
+       context = context->parent)
+    if (context->loop
+            ? !loop_is_exact(context->loop)
+            : !context->is_assertion && term_varies_with(context->condition, loop) && context->parent->loop != loop)
+      return false;
+  return loop_is_exact(loop) && !term_varies_with(access->size, loop);
+}
+
+// In bytes for each iteration, for the host to compute; NULL if the address does not move evenly.
+static Term *stride_in(const Draft *draft, Access *access, const LoopFacts *loop) {
+  Polynomial rest, stride = polynomial_divide(polynomial_of(access->address, NULL),
+                                              polynomial_single(1, TERMS(loop->counter)), &rest);
+  Term *step = polynomial_term(draft->scene.terms, stride);
+  return step->depth == 0 && !term_varies_with(polynomial_term(draft->scene.terms, rest), loop) ? step : NULL;
+}
+
+static bool leaves_no_trace(const Slice *slice, const Stmt *loop) {
+  Vars own = stmt_declared_variables(loop);
+  FOR_EACH(stmt, stmt_descendants(loop))
+    if (stmt->target && slice_has(slice, stmt) && !CONTAINS(own, stmt_written_variable(stmt)))
+      return false;
+  return true;
+}
+
+static const Expr *add(const Expr *a, const Expr *b) { return expr_binary(OP_ADD, a, b); }
+
+// Widens [low, high) by the iterations of the inner loops that the excerpt can skip.
+static void skip_inner_loops(Draft *draft, Excerpt *excerpt, Access *access, bool must_be_dense, const Expr **low,
+                             const Expr **high) {
+  Term *zero = draft_constant(draft, 0);
+  for (const LoopFacts *loop = context_loop(access->context); loop->depth > 1; loop = loop->parent) {
+    Term *stride = loop->stmt->inner && is_steady_in(access, loop) ? stride_in(draft, access, loop) : NULL;
+    if (!stride || (must_be_dense && term_abs(stride)->range.greatest > LONGEST_DENSE_STRIDE) ||
+        !leaves_no_trace(excerpt->slice, loop->stmt) ||
+        (stride != zero && !context_is_within(access->context, loop->inside)))
+      continue;
+    Var *more = var_new("more", type_long());
+    map_put(&excerpt->once, loop->stmt, more);
+    *low = add(*low, expr_binary(OP_MULTIPLY, expr_var(more),
+                                 host_number(draft, "stride", term_binary(TERM_MIN, stride, zero))));
+    *high = add(*high, expr_binary(OP_MULTIPLY, expr_var(more),
+                                   host_number(draft, "stride", term_binary(TERM_MAX, stride, zero))));
+  }
+}
+
+// Returns the block in which to use `low` and `high`. They count from `base`, or are addresses if that is NULL.
+static Stmt *place_probe(Draft *draft, Excerpt *excerpt, Access *access, Var *base, const Expr **low,
+                         const Expr **high) {
+  Stmt *block = stmt_block();
+  const Expr *pointer = access_pointer(access);
+  *low = expr_var(block_define(block, "at", base ? bytes_from(pointer, base) : expr_cast(type_long(), pointer)));
+  stmt_at(LAST(block->statements), access->loc);
+  *high = add(*low, access_bytes(access));
+  skip_inner_loops(draft, excerpt, access, !base, low, high);
+  map_put(&excerpt->additions, access->stmt, stmt_if(access_condition(access), block, NULL));
+  return block;
+}
+
+// ---- Measuring
+
+const Access *measuring_needs(Draft *draft, const Group *group, Groups *needed, const char **cause) {
+  FOR_EACH_REF(probe, probes_for(group->unbounded)) {
+    const Slice *slice = excerpt_locating(draft, probe->access)->slice;
+    if ((*cause = slice->failure))
+      return probe->access;
+    FOR_EACH(access, slice->accesses)
+      if (group_of(draft, access))
+        PUSH_UNIQUE(*needed, group_of(draft, access));
+  }
+  return NULL;
+}
+
+typedef struct Measure {
+  Group *group;
+  Var *least, *end;
+} Measure;
+
+static Measure add_measure(Draft *draft, Sweep *sweep, Group *group) {
+  const char *name = group->footprint->base->name;
+  Fold min = {.op = COMBINE_MIN}, max = {.op = COMBINE_MAX};
+  Measure measure = {group, add_plain_accumulation(sweep, format("%s_least", name), min, type_long()),
+                     add_plain_accumulation(sweep, format("%s_end", name), max, type_long())};
+  FOR_EACH_REF(probe, probes_for(group->unbounded)) {
+    Excerpt *excerpt = excerpt_locating(draft, probe->access);
+    const Expr *low, *high;
+    Stmt *block = place_probe(draft, excerpt, probe->access, group->footprint->base, &low, &high);
+    block_add(block, stmt_set(measure.least, fold_apply(min, expr_var(measure.least), low)));
+    block_add(block, stmt_set(measure.end, fold_apply(max, expr_var(measure.end), high)));
+    sweep_add_excerpt(draft, sweep, excerpt, true);
+  }
+  PUSH(sweep->measures, group->footprint);
+  return measure;
+}
+
+static void adopt_measure(Draft *draft, Measure measure, const Expr *is_needed) {
+  Group *group = measure.group;
+  Footprint *footprint = group->footprint, rough = *footprint;
+  Term *least = term_variable(draft->scene.terms, measure.least), *end = term_variable(draft->scene.terms, measure.end);
+  set_span(draft, group, group->least ? term_binary(TERM_MIN, least, group->least) : least,
+           group->end ? term_binary(TERM_MAX, end, group->end) : end);
+  if (is_needed) {
+    block_add(host_code(draft), stmt_if(is_needed,
+                                        BLOCK(stmt_set(rough.low, expr_var(footprint->low)),
+                                              stmt_set(rough.high, expr_var(footprint->high))),
+                                        NULL));
+    *footprint = rough;
+  }
+  footprint->is_tight = draft_is_for_gpu(draft);
+  group->is_rough = false;
+  group->unbounded.count = 0;
+}
+
+void add_measuring_sweep(Draft *draft, Groups groups, const Expr *is_needed) {
+  Sweep *sweep = sweep_new(draft, SWEEP_INSPECT);
+  LIST(Measure) measures = {0};
+  FOR_EACH(group, groups)
+    PUSH(measures, add_measure(draft, sweep, group));
+  advance_scans(draft, sweep);
+  if (is_needed && !sweep->prefixes.count)
+    sweep->trips = expr_select(is_needed, sweep->trips, expr_long(0));
+  finish_sweep(draft, sweep);
+  FOR_EACH_REF(measure, measures)
+    adopt_measure(draft, *measure, is_needed);
+}
+
+// ---- Touching
+
+typedef struct Touching {
+  Sweep *sweep;
+  int count;
+} Touching;
+
+static Stmt *touch(Touching *touching, const Expr *iteration, const Expr *low, const Expr *high, bool is_write) {
+  return library_statement("prange_touch", EXPRS(expr_int(type_int(), touching->count++), iteration, low, high,
+                                                 expr_int(type_int(), is_write)));
+}
+
+static const Expr *is_first_iteration(const Draft *draft) {
+  return expr_binary(OP_EQUAL, expr_var(draft->index), expr_long(0));
+}
+
+// A range that is written belongs to an iteration beyond the last, so that any other touch conflicts.
+static void touch_range(Draft *draft, Touching *touching, const Footprint *footprint) {
+  const Expr *owner = footprint->writes ? add(expr_var(draft->trips), expr_long(touching->count)) : expr_long(-1);
+  block_add(touching->sweep->body,
+            stmt_if(is_first_iteration(draft),
+                    touch(touching, owner, expr_var(footprint->low), expr_var(footprint->high), footprint->writes),
+                    NULL));
+}
+
+static void touch_probe(Draft *draft, Touching *touching, const Probe *probe) {
+  const LoopFacts *loop = draft->facts->loop;
+  Access *access = probe->access;
+  bool is_common = !probe->is_write && is_steady_in(access, loop) && !term_varies_with(access->address, loop);
+  Excerpt *excerpt = excerpt_locating(draft, access);
+  const Expr *low, *high;
+  Stmt *block = place_probe(draft, excerpt, access, NULL, &low, &high), *body = touching->sweep->body;
+  block_add(block, touch(touching, is_common ? expr_long(-1) : expr_var(draft->index), low, high, probe->is_write));
+  touching->sweep->body = stmt_block();
+  sweep_add_excerpt(draft, touching->sweep, excerpt, true);
+  block_add(body, stmt_if(is_common ? is_first_iteration(draft) : expr_long(1), touching->sweep->body, NULL));
+  touching->sweep->body = body;
+}
+
+bool is_touched_whole(const Group *group) { return group->is_touched && group->base && !group->inspected.count; }
+
+static const Access *first_obstacle(Draft *draft, Accesses accesses, const char **cause) {
+  FOR_EACH_REF(probe, probes_for(accesses))
+    if ((*cause = excerpt_locating(draft, probe->access)->slice->failure))
+      return probe->access;
+  return NULL;
+}
+
+// A GPU needs to know every row, also those that no guard asks about.
+static Accesses accesses_to_touch(Draft *draft, const Group *group) {
+  const char *cause = NULL;
+  if (!group->base && draft_is_for_gpu(draft) && !first_obstacle(draft, group->accesses, &cause))
+    group->footprint->is_tight = true;
+  bool wants_all = group->base ? group->is_touched && !is_touched_whole(group) : group->footprint->is_tight;
+  return wants_all ? group->accesses : group->inspected;
+}
+
+bool add_touching_sweep(Draft *draft) {
+  Touching touching = {sweep_new(draft, SWEEP_INSPECT), 0};
+  FOR_EACH(group, draft->groups) {
+    Accesses accesses = accesses_to_touch(draft, group);
+    const char *cause = NULL;
+    const Access *obstacle = first_obstacle(draft, accesses, &cause);
+    if (obstacle)
+      return refuse_unbounded(draft, obstacle, cause);
+    if (is_touched_whole(group))
+      touch_range(draft, &touching, group->footprint);
+    FOR_EACH_REF(probe, probes_for(accesses))
+      touch_probe(draft, &touching, probe);
+    if (group->inspected.count) {
+      draft->is_doubtful = true;
+      draft_remark(draft, (Remark){.kind = REMARK_GUARD,
+                                   .text = format(
+                                       "an inspection finds that no iteration touches what another writes through '%s'",
+                                       base_name(draft, group->inspected.items[0]))});
+    }
+  }
+  if (!touching.count)
+    return true;
+  touching.sweep->records_touches = true;
+  touching.sweep->counter = NULL;
+  advance_scans(draft, touching.sweep);
+  finish_sweep(draft, touching.sweep);
+  return true;
+}

@@ -1,0 +1,60 @@
+// transforms/plan/memory.h: what the stages that deal with shared memory ask of each other.
+#pragma once
+#include "transforms/plan/draft.h"
+
+// ---- groups.c
+
+Group *group_of(const Draft *draft, const Access *access); // NULL for the iteration's own memory
+Group *group_new(Draft *draft, Treatment treatment, Accesses accesses);
+bool any_write(Accesses accesses);
+
+// ---- arrays.c. Each takes accesses of one base that conflict, and returns whether they have become a group.
+
+bool try_accumulating(Draft *draft, Accesses accesses);
+bool are_floating_updates(const Draft *draft, Accesses accesses);
+bool try_privatizing(Draft *draft, Accesses accesses);
+bool guard_against_nan(Draft *draft, const Group *group);
+void rewrite_updates(const Group *group);
+void add_private_copy(Draft *draft, const Group *group, Sweep *sweep, Map *copies);
+const Var *sealed_variable(const Draft *draft, const Term *base); // the user's, if only the loops read its memory
+
+// ---- filters.c
+
+// Accesses that stay within the elements by which a running count has just advanced, as in `out[k++] = x`.
+typedef struct Filter {
+  const Total *count;
+  Wide stride;
+  Term *start; // the offset of a count of 0
+  bool is_dense;
+} Filter;
+
+bool try_filtering(Draft *draft, Accesses accesses);
+
+// ---- overlap.c
+
+bool may_meet(const Draft *draft, const Access *a, const Access *b);
+const Overlap *overlap_between(const Draft *draft, const Group *a, const Group *b); // NULL if they need no guard
+const Expr *overlap_test(Draft *draft, const Overlap *overlap);
+void guard_overlaps(Draft *draft, bool trusts_rough_ranges);    // of the groups whose ranges are known
+void forbid_writing_in_place(Draft *draft, const Group *group); // may be NULL
+
+// ---- ranges.c
+
+bool span_of(Draft *draft, Accesses accesses, Term **least, Term **end); // in bytes from the base
+Term *object_size(Draft *draft, Term *base);                             // NULL if unknown
+bool bound_statically(Draft *draft, Group *group);
+void bound_filter(Draft *draft, Group *group);
+void set_span(Draft *draft, Group *group, Term *least, Term *end);
+const Extent *extent_of(const Draft *draft, const Group *group); // NULL if no clause gives one
+const Expr *extent_address(const Extent *extent, bool of_end);
+
+// ---- inspect.c
+
+const Expr *access_pointer(const Access *access);
+const Expr *access_bytes(const Access *access);     // long
+const Expr *access_condition(const Access *access); // under which its statement makes it
+// The groups whose ranges measuring `group` needs. Returns an access that cannot be measured, with the cause, or NULL.
+const Access *measuring_needs(Draft *draft, const Group *group, Groups *needed, const char **cause);
+void add_measuring_sweep(Draft *draft, Groups groups, const Expr *is_needed); // `is_needed` may be NULL
+bool is_touched_whole(const Group *group); // an inspection takes its range for its accesses
+bool add_touching_sweep(Draft *draft);

@@ -1,0 +1,51 @@
+// transforms/plan/obstacles.c: what keeps a loop serial whatever its subscripts are, and what to do about it.
+#include "ir/library.h"
+#include "ir/walk.h"
+#include "transforms/plan/draft.h"
+
+static Remark describe_call(const Stmt *call) {
+  const Function *callee = stmt_callee(call);
+  if (!callee)
+    return (Remark){.text = "the loop calls a function through a pointer, which may lead to anything",
+                    .advice = "add 'independent' to the pragma if no call touches what another writes"};
+  const char *name = callee->name;
+  switch (library_role(callee)) {
+  case LIBRARY_OUTPUT:
+    return (Remark){.text = format("the loop calls '%s', and output must stay in order", name),
+                    .advice = "store the results, and print them after the loop"};
+  case LIBRARY_HIDDEN_STATE:
+    return (Remark){.text = format("the loop calls '%s', which keeps a state that all iterations share", name),
+                    .advice = string_starts_with(name, "lgamma")
+                                  ? "call 'lgamma_r' instead"
+                                  : "for random numbers, use 'prange_uniform(seed, i)' from <prange.h>"};
+  case LIBRARY_FREE:
+  case LIBRARY_REALLOCATE:
+    return (Remark){.text = format("the loop calls '%s' on memory that the iteration did not allocate", name),
+                    .advice = "add 'independent' to the pragma if no other iteration uses that memory"};
+  default:
+    return (Remark){.text = format("the loop calls '%s', whose body prange cannot see", name),
+                    .advice = format("name its file in --with; or add '#pragma prange pure(%s)' if it writes nothing, "
+                                     "or 'independent' if no call touches what another writes",
+                                     name)};
+  }
+}
+
+static Remark describe(const Stmt *obstacle) {
+  Remark remark = {.text =
+                       format("the loop contains %s", obstacle->what ? obstacle->what : "a 'data' or 'update' pragma"),
+                   .advice = "move that out of the loop"};
+  if (obstacle->kind == STMT_CALL)
+    remark = describe_call(obstacle);
+  remark.loc = obstacle->loc;
+  return remark;
+}
+
+bool refuse_obstacles(Draft *draft) {
+  if (draft->facts->is_too_large)
+    return draft_refuse(draft, (Remark){.text = "the loop is too large or too deeply nested to analyse",
+                                        .advice = "mark a loop inside it"});
+  FOR_EACH(obstacle, draft->facts->obstacles)
+    if (!draft_is_trusted(draft) || (obstacle->kind != STMT_CALL && stmt_contains(draft->loop, obstacle)))
+      return draft_refuse(draft, describe(obstacle));
+  return true;
+}

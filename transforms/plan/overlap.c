@@ -1,0 +1,162 @@
+// transforms/plan/overlap.c: keeps the groups of accesses out of each other's way, by proof or by a guard.
+#include "ir/library.h"
+#include "transforms/plan/conflicts.h"
+#include "transforms/plan/memory.h"
+
+// A pointer that is found in memory cannot lead to an object whose address was never stored.
+static bool cannot_be_found(const Draft *draft, const Access *found, const Access *based) {
+  if (found->reach.ownership != MEMORY_ANYWHERE || based->reach.ownership != MEMORY_SHARED)
+    return false;
+  FOR_EACH(origin, pointer_origins(found->address))
+    if (origin->kind != TERM_LOAD)
+      return false;
+  const Provenance *provenance = reach_provenance(&draft->scene, based->reach);
+  return provenance->is_fresh || provenance->is_restrict ||
+         (provenance->object && !variable_is_exposed(provenance->object));
+}
+
+bool may_meet(const Draft *draft, const Access *a, const Access *b) {
+  return (a->is_write || b->is_write) && types_may_alias(draft->unit, a->reach.type, b->reach.type) &&
+         reaches_may_overlap(&draft->scene, a->reach, b->reach) && !cannot_be_found(draft, a, b) &&
+         !cannot_be_found(draft, b, a);
+}
+
+static bool groups_may_meet(const Draft *draft, const Group *a, const Group *b) {
+  FOR_EACH(ours, a->accesses)
+    FOR_EACH(theirs, b->accesses)
+      if (may_meet(draft, ours, theirs))
+        return true;
+  return false;
+}
+
+static void add_overlap(Draft *draft, Group *a, Group *b, Term *is_in_place) {
+  a->wants_range = b->wants_range = true;
+  a->footprint->may_be_in_place |= is_in_place != NULL;
+  b->footprint->may_be_in_place |= is_in_place != NULL;
+  PUSH(draft->overlaps, (Overlap){a->footprint->writes ? a : b, a->footprint->writes ? b : a, is_in_place, false});
+}
+
+static bool can_be_in_place(const Draft *draft, const Group *group, const Group *other) {
+  return group->treatment == GROUP_PLAIN && !group->filter && !group->inspected.count &&
+         !(other->footprint->writes && CONTAINS(draft->recurrent, group->base));
+}
+
+static Term *test_in_place(Draft *draft, const Group *a, const Group *b) {
+  if (!can_be_in_place(draft, a, b) || !can_be_in_place(draft, b, a))
+    return NULL;
+  Term *test = term_compare(OP_EQUAL, a->base, b->base);
+  FOR_EACH(ours, a->accesses)
+    FOR_EACH(theirs, b->accesses) {
+      if (!may_meet(draft, ours, theirs))
+        continue;
+      Dependence dependence = dependence_across(draft->facts, draft->facts->loop, ours, theirs);
+      if (dependence.kind != DEPENDENCE_NONE || !dependence.guards_only_strides)
+        return NULL;
+      FOR_EACH(conjunct, term_conjuncts(dependence.guard))
+        if (!CONTAINS(draft->guards, conjunct) && !CONTAINS(term_conjuncts(test), conjunct))
+          test = term_and(test, conjunct);
+    }
+  return test;
+}
+
+// One of them no longer runs in place or in order, so even a single iteration must keep them apart.
+static bool separate_parts(Draft *draft, Group *a, Group *b) {
+  bool needs_ranges = false;
+  FOR_EACH(ours, a->accesses)
+    FOR_EACH(theirs, b->accesses) {
+      if (!may_meet(draft, ours, theirs))
+        continue;
+      if (!ours->size || !theirs->size)
+        return refuse_unbounded(draft, ours->size ? theirs : ours, NULL);
+      Dependence dependence = dependence_anywhere(draft->facts, ours, theirs);
+      if (dependence.kind > DEPENDENCE_ON_DATA) {
+        dependence.kind = DEPENDENCE_POSSIBLE;
+        return refuse_dependence(draft, &dependence);
+      }
+      needs_ranges |= dependence.kind == DEPENDENCE_ON_DATA;
+      draft->is_doubtful |= dependence.kind == DEPENDENCE_ON_DATA || !dependence.guards_only_strides;
+      if (dependence.kind == DEPENDENCE_NONE &&
+          !draft_require(draft, dependence.guard,
+                         format("%s and %s are different elements", loc_text(ours->loc), loc_text(theirs->loc))))
+        return false;
+    }
+  if (needs_ranges)
+    add_overlap(draft, a, b, NULL);
+  return true;
+}
+
+static void inspect_loaded_pointers(const Draft *draft, Group *loaded, Group *other) {
+  FOR_EACH(ours, loaded->accesses)
+    FOR_EACH(theirs, other->accesses)
+      if (may_meet(draft, ours, theirs)) {
+        PUSH_UNIQUE(loaded->inspected, ours);
+        other->is_touched = true;
+      }
+}
+
+static bool separate(Draft *draft, Group *a, Group *b) {
+  if (a->base && a->base == b->base)
+    return a == b || separate_parts(draft, a, b);
+  if (draft_is_trusted(draft))
+    return true;
+  if (!b->base)
+    inspect_loaded_pointers(draft, b, a);
+  else if (groups_may_meet(draft, a, b))
+    add_overlap(draft, a, b, test_in_place(draft, a, b));
+  return true;
+}
+
+// The group with no base is the last.
+bool find_overlaps(Draft *draft) {
+  for (int i = 0; i < draft->groups.count; i++)
+    for (int j = i; j < draft->groups.count; j++)
+      if (!separate(draft, draft->groups.items[i], draft->groups.items[j]))
+        return false;
+  return true;
+}
+
+const Overlap *overlap_between(const Draft *draft, const Group *a, const Group *b) {
+  FOR_EACH_REF(overlap, draft->overlaps)
+    if ((overlap->written == a && overlap->other == b) || (overlap->written == b && overlap->other == a))
+      return overlap;
+  return NULL;
+}
+
+// ---- Guards
+
+const Expr *overlap_test(Draft *draft, const Overlap *overlap) {
+  const Footprint *a = overlap->written->footprint, *b = overlap->other->footprint;
+  const Expr *are_apart = library_call("prange_disjoint", type_int(),
+                                       EXPRS(expr_var(a->low), expr_var(a->high), expr_var(b->low), expr_var(b->high)));
+  return overlap->is_in_place ? expr_binary(OP_OR_ELSE, are_apart, host_test(draft, overlap->is_in_place)) : are_apart;
+}
+
+static bool is_known(const Group *group, bool trusts_rough_ranges) {
+  return group->footprint->low && (trusts_rough_ranges || !group->is_rough);
+}
+
+void guard_overlaps(Draft *draft, bool trusts_rough_ranges) {
+  FOR_EACH_REF(overlap, draft->overlaps) {
+    if (overlap->is_guarded || !is_known(overlap->written, trusts_rough_ranges) ||
+        !is_known(overlap->other, trusts_rough_ranges))
+      continue;
+    const char *written = overlap->written->footprint->name, *other = overlap->other->footprint->name;
+    const char *text = overlap->written->base == overlap->other->base
+                           ? format("the parts of '%s' do not overlap", written)
+                           : format("'%s' and '%s' do not overlap%s", written, other,
+                                    overlap->is_in_place ? ", or are the same array" : "");
+    host_guard(draft, overlap_test(draft, overlap), text);
+    overlap->is_guarded = true;
+  }
+}
+
+void forbid_writing_in_place(Draft *draft, const Group *group) {
+  FOR_EACH_REF(overlap, draft->overlaps) {
+    const Group *partner = overlap->written == group ? overlap->other
+                           : overlap->other == group ? overlap->written
+                                                     : NULL;
+    if (partner && overlap->is_in_place && partner->footprint->writes)
+      draft_require(draft, term_compare(OP_NOT_EQUAL, group->base, partner->base),
+                    format("'%s' is not '%s'", partner->footprint->name, group->footprint->name));
+  }
+}

@@ -1,0 +1,57 @@
+#include "transforms/plan/plan_loops.h"
+
+#include "ir/walk.h"
+#include "transforms/plan/draft.h"
+
+typedef bool Stage(Draft *draft);
+
+// clang-format off
+static Stage *const stages[] = {
+    // stage              what holds afterwards
+    extract_loops,        // one loop with its helpers inlined, which only `break` leaves
+    capture_variables,    // it names only host variables and its own
+    start_on_host,        // the loop's first values are known
+    refuse_obstacles,     // it does nothing that prange cannot follow
+    hoist_allocations,    // memory that lives for one iteration is scratch
+    promote_memory,       // what lies at a fixed address is in a variable
+    count_iterations,     // it runs a known number of times
+    expose_recurrences,   // a running value that was kept in an array is in a variable
+    contract_fused_loop,  // fused inner loops and temporaries are gone
+    plan_totals,          // each carried variable has an accumulation
+    estimate_work,        // the size step is in place
+    group_accesses,       // accesses from one base are independent, accumulated, private or to be inspected
+    find_overlaps,        // each pair of groups is apart, or is to be guarded
+    describe_inner_loops, // back ends know which inner loops they may reorder
+    prepare_sweeps,       // ranges, guards, the search, prefixes and inspections are in place
+    add_main_sweep,       // the plan is whole
+};
+// clang-format on
+
+static void drop_empty_steps(Plan *plan) {
+  int kept = 0;
+  FOR_EACH_REF(step, plan->steps)
+    if (step->kind != STEP_HOST || !block_is_empty(step->code))
+      plan->steps.items[kept++] = *step;
+  plan->steps.count = kept;
+}
+
+static Draft *draft_new(const Unit *unit, SourceLoops loops) {
+  SourceLoop *first = loops.items[0];
+  Plan *plan = MAKE(Plan, .loop = first, .clauses = first->clauses,
+                    .symbol = format("prange_%s_%s%d", unit->tag, loops.count > 1 ? "fused" : "loop", first->id));
+  for (int i = 1; i < loops.count; i++)
+    PUSH(plan->fused, loops.items[i]);
+  PUSH(plan->steps, (Step){.kind = STEP_HOST, .code = stmt_block()});
+  return MAKE(Draft, .unit = unit, .sources = loops, .source = first, .plan = plan, .prologue = stmt_block(),
+              .epilogue = stmt_block(), .finish = stmt_block(), .write_back = stmt_block(),
+              .scene = {.unit = unit, .terms = NEW(TermTable)}, .index = var_new("index", type_long()));
+}
+
+Verdict plan_loops(const Unit *unit, SourceLoops loops) {
+  Draft *draft = draft_new(unit, loops);
+  bool is_planned = true;
+  for (int i = 0; i < COUNT_OF(stages) && is_planned; i++)
+    is_planned = stages[i](draft);
+  drop_empty_steps(draft->plan);
+  return (Verdict){is_planned ? draft->plan : NULL, draft->refusal, draft->is_doubtful};
+}

@@ -1,0 +1,12 @@
+// transforms/plan/plan_loops.h: proves a loop parallel and says how it runs, or says why it cannot.
+#pragma once
+#include "ir/plan.h"
+
+typedef struct Verdict {
+  Plan *plan; // NULL if refused
+  const Remark *refusal;
+  bool is_doubtful; // a guard may fail although the arrays are apart
+} Verdict;
+
+// Several loops must be neighbours in one block, and are planned as one. Nothing is recorded in them.
+Verdict plan_loops(const Unit *unit, SourceLoops loops);

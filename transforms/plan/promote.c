@@ -1,0 +1,210 @@
+// transforms/plan/promote.c: memory at fixed addresses becomes variables, so that `s->n` can be a bound and `*total`
+// a sum. The host loads nothing that the loop would not, unless the object is known to be there.
+#include "analysis/polynomial.h"
+#include "ir/walk.h"
+#include "transforms/plan/memory.h"
+
+enum { MOST_ROUNDS = 6 };
+
+static bool is_fixed_scalar(const Access *access) {
+  const Expr *expr = access->expr;
+  return expr && !access->is_argument && access->reach.ownership == MEMORY_SHARED && access->address->depth == 0 &&
+         type_is_scalar(expr->type) && !(expr->kind == EXPR_FIELD && expr->field->is_bit_field);
+}
+
+static Accesses accesses_at(const Facts *facts, const Access *model) {
+  Accesses same = {0};
+  FOR_EACH(access, facts->accesses)
+    if (is_fixed_scalar(access) && access->expr->type == model->expr->type &&
+        term_is(term_difference(access->address, model->address), 0))
+      PUSH(same, access);
+  return same;
+}
+
+// A load is promoted on the hope that subscripts which depend on data will miss it. find_overlaps has the last word.
+static bool is_left_alone(const Draft *draft, Accesses same) {
+  Access *model = same.items[0];
+  bool is_written = any_write(same);
+  FOR_EACH(other, draft->facts->accesses) {
+    if (other->reach.base != model->reach.base || CONTAINS(same, other) || (!is_written && !other->is_write) ||
+        !types_may_alias(draft->unit, model->reach.type, other->reach.type))
+      continue;
+    FOR_EACH(access, same) {
+      DependenceKind kind = dependence_anywhere(draft->facts, access, other).kind;
+      if (kind != DEPENDENCE_NONE && (is_written || kind != DEPENDENCE_ON_DATA))
+        return false;
+    }
+  }
+  return !is_written || !is_lent_to_unknown_code(draft, model->reach.base);
+}
+
+// The start of the struct that the access selects a field of.
+static Term *record_address(const Access *access) {
+  Term *address = access->address;
+  for (const Expr *part = access->expr; part->kind == EXPR_FIELD; part = operand(part, 0))
+    address = term_plus(address, -part->field->offset);
+  return term_normalized(address);
+}
+
+static bool is_known_to_exist(const Draft *draft, const Access *access) {
+  Term *offset = term_difference(access->address, access->reach.base);
+  return offset->kind == TERM_CONSTANT && offset->value >= 0 &&
+         offset->value + access->size->value <= reach_provenance(&draft->scene, access->reach)->valid_bytes;
+}
+
+// The host's test that the memory can be read: the loop would surely touch it, or another field of its struct.
+static Term *when_readable(Draft *draft, const Access *model) {
+  Term *when = draft_constant(draft, is_known_to_exist(draft, model)), *record = record_address(model);
+  FOR_EACH(access, draft->facts->accesses) {
+    if (term_is(when, 1) || !is_fixed_scalar(access) ||
+        lvalue_root(access->expr)->type != lvalue_root(model->expr)->type || record_address(access) != record)
+      continue;
+    Term *reached = affine_when_reached(&draft->scene, access->context, NULL);
+    if (reached && !CONTAINS(term_parts(when), reached))
+      when = term_or(when, reached);
+  }
+  FOR_EACH(cell, draft->cells)
+    if (cell->record == record && cell->record_type == lvalue_root(model->expr)->type)
+      when = term_or(when, cell->is_readable);
+  return when;
+}
+
+static const char *identifier_for(const Expr *lvalue, const Var *base) {
+  return lvalue->kind == EXPR_FIELD && lvalue->field->name ? lvalue->field->name : format("%s_value", base->name);
+}
+
+static Cell *cell_new(Draft *draft, Accesses same, Term *is_readable) {
+  const Access *model = same.items[0];
+  const char *text = loc_text(model->loc);
+  Cell *cell = MAKE(Cell, .var = var_new(identifier_for(model->expr, model->reach.base->var), model->expr->type),
+                    .name = text, .loc = model->loc, .address = model->address, .is_used = is_readable,
+                    .is_readable = is_readable, .is_written = any_write(same), .record = record_address(model),
+                    .record_type = lvalue_root(model->expr)->type);
+  cell->var->is_temporary = false;
+  FOR_EACH(access, same)
+    cell->may_alias |= !access->reach.type;
+  map_put(&draft->names, cell->var, text);
+  PUSH(draft->cells, cell);
+  return cell;
+}
+
+static const Expr *place_of(Draft *draft, const Cell *cell) {
+  Var *pointer = block_define(host_code(draft), format("%s_at", cell->var->name),
+                              host_value(draft, type_pointer(cell->var->type), cell->address));
+  Expr *place = arena_copy(expr_deref(expr_var(pointer)), sizeof *place);
+  place->may_alias = true; // the user's may be a packed field, or a member of a union
+  return place;
+}
+
+static void load_early(Draft *draft, const Cell *cell, const Expr *place) {
+  const Expr *value = expr_select(host_test(draft, cell->is_readable), place, expr_zero(place->type));
+  block_add(host_code(draft), stmt_at(stmt_declare(cell->var, value), cell->loc));
+}
+
+static Accesses those_within(Draft *draft, Accesses accesses, Term *condition) {
+  Accesses within = {0};
+  FOR_EACH(access, accesses)
+    if (affine_implies(&draft->scene, access->context, condition))
+      PUSH(within, access);
+  return within;
+}
+
+static void use_variable(Map *replacements, Accesses accesses, Var *var) {
+  FOR_EACH(access, accesses)
+    map_put(replacements, access->expr, expr_at(expr_var(var), access->loc));
+}
+
+static Cell *known_cell(const Draft *draft, const Access *access) {
+  FOR_EACH(cell, draft->cells)
+    if (!cell->is_written && cell->is_readable && cell->var->type == access->expr->type &&
+        term_is(term_difference(cell->address, access->address), 0) &&
+        affine_implies(draft->facts->scene, access->context, cell->is_readable))
+      return cell;
+  return NULL;
+}
+
+static void promote_load(Draft *draft, Accesses same, Map *replacements) {
+  Term *when = when_readable(draft, same.items[0]);
+  same = those_within(draft, same, when);
+  if (!same.count || term_is(when, 0))
+    return;
+  Cell *cell = known_cell(draft, same.items[0]);
+  if (!cell || cell->is_readable != when) {
+    cell = cell_new(draft, same, when);
+    load_early(draft, cell, place_of(draft, cell));
+    draft_remark(draft, (Remark){.kind = REMARK_INVARIANT,
+                                 .loc = cell->loc,
+                                 .subject = cell->name,
+                                 .text = "loaded once, before the loop"});
+  }
+  use_variable(replacements, same, cell->var);
+}
+
+// Whether the loop writes the cell: a host test if there is one, else a flag that the writes set.
+static const Expr *is_stored(Draft *draft, Accesses same, Map *flagged) {
+  Term *when = draft_constant(draft, 0);
+  FOR_EACH(access, same) {
+    Term *reached = access->is_write && when ? affine_when_reached(&draft->scene, access->context, NULL) : when;
+    when = reached ? term_or(when, reached) : NULL;
+  }
+  if (when)
+    return expr_var(block_define(host_code(draft), "is_stored", expr_cast(type_int(), host_test(draft, when))));
+  Var *flag = draft_variable(draft, "is_stored", type_int());
+  FOR_EACH(access, same)
+    if (access->is_write)
+      map_put(flagged, access->stmt, flag);
+  return expr_var(flag);
+}
+
+static void promote_written(Draft *draft, Accesses same, Map *replacements, Map *flagged) {
+  Term *when = when_readable(draft, same.items[0]);
+  Cell *cell = cell_new(draft, same, when);
+  const Expr *place = place_of(draft, cell), *stored = is_stored(draft, same, flagged);
+  if (those_within(draft, same, when).count == same.count) {
+    load_early(draft, cell, place);
+  } else {
+    cell->is_used = draft_constant(draft, 1);
+    block_add(host_code(draft), stmt_declare(cell->var, expr_zero(place->type)));
+    draft_defer(draft, cell->var, stmt_if(stored, stmt_set(cell->var, place), NULL));
+  }
+  block_add(draft->write_back, stmt_if(stored, stmt_at(stmt_assign(place, expr_var(cell->var)), cell->loc), NULL));
+  use_variable(replacements, same, cell->var);
+}
+
+static Stmt *set_flag(Stmt *stmt, void *flagged) {
+  Var *flag = map_get(flagged, stmt);
+  return flag ? BLOCK(stmt, stmt_set(flag, expr_binary(OP_OR, expr_var(flag), expr_int(type_int(), 1)))) : stmt;
+}
+
+static bool promote_once(Draft *draft, bool takes_writes) {
+  Map replacements = {0}, flagged = {0}, seen = {0};
+  FOR_EACH(access, draft->facts->accesses) {
+    if (!is_fixed_scalar(access) || map_get(&seen, access))
+      continue;
+    Accesses same = accesses_at(draft->facts, access);
+    FOR_EACH(other, same)
+      map_put(&seen, other, other);
+    if (any_write(same) != takes_writes || !is_left_alone(draft, same))
+      continue;
+    if (takes_writes)
+      promote_written(draft, same, &replacements, &flagged);
+    else
+      promote_load(draft, same, &replacements);
+  }
+  if (!replacements.count)
+    return false;
+  draft_replace(draft, &replacements);
+  walk_stmt(draft->loop, &(Walker){.after_stmt = set_flag, .context = &flagged});
+  draft_simplify(draft);
+  return true;
+}
+
+bool promote_memory(Draft *draft) {
+  for (int round = 0; round < MOST_ROUNDS; round++) {
+    if (!require_countable_loops(draft))
+      return false;
+    if (!promote_once(draft, false) && !promote_once(draft, true))
+      break;
+  }
+  return true;
+}

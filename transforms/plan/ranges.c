@@ -1,0 +1,157 @@
+// transforms/plan/ranges.c: the addresses that a group spans, as far as the host can tell without an inspection.
+#include "analysis/coverage.h"
+#include "analysis/polynomial.h"
+#include "ir/library.h"
+#include "transforms/plan/memory.h"
+
+// An object this small is copied to a GPU whole, which is cheaper than finding out what is used of it.
+enum { SMALL_OBJECT = 16 * 1024 };
+
+static Term *extreme_of(TermKind kind, Term *a, Term *b) {
+  Term *difference = term_difference(a, b);
+  if (difference->kind == TERM_CONSTANT)
+    return (difference->value < 0) == (kind == TERM_MIN) ? a : b;
+  return term_binary(kind, a, b);
+}
+
+bool span_of(Draft *draft, Accesses accesses, Term **least, Term **end) {
+  LIST(Bounds) parts = {0}; // one for each condition under which some are reached
+  FOR_EACH(access, accesses) {
+    Bounds hull, *part = NULL;
+    if (!access_hull(draft->facts, access, &hull))
+      return false;
+    FOR_EACH_REF(known, parts)
+      part = known->is_reached == hull.is_reached ? known : part;
+    if (part)
+      *part = (Bounds){extreme_of(TERM_MIN, part->least, hull.least),
+                       extreme_of(TERM_MAX, part->greatest, hull.greatest), hull.is_reached};
+    else
+      PUSH(parts, hull);
+  }
+  Term *far = draft_constant(draft, (Wide)1 << 61);
+  FOR_EACH_REF(part, parts) {
+    Term *first =
+        term_select(part->is_reached, term_normalized(part->least), parts.count > 1 ? far : draft_constant(draft, 0));
+    Term *beyond = term_select(part->is_reached, term_normalized(term_plus(part->greatest, 1)),
+                               parts.count > 1 ? term_times(far, -1) : draft_constant(draft, 0));
+    *least = part == parts.items ? first : term_binary(TERM_MIN, *least, first);
+    *end = part == parts.items ? beyond : term_binary(TERM_MAX, *end, beyond);
+  }
+  return true;
+}
+
+Term *object_size(Draft *draft, Term *base) {
+  const Expr *bytes = captured_expr(draft, reach_provenance(&draft->scene, (Reach){MEMORY_SHARED, base, NULL})->bytes);
+  return bytes ? examine_host_expr(&draft->scene, bytes) : NULL;
+}
+
+static const Expr *address_at(const Group *group, const Expr *offset) {
+  return expr_binary(OP_ADD, expr_cast(type_long(), expr_var(group->footprint->base)), offset);
+}
+
+void set_span(Draft *draft, Group *group, Term *least, Term *end) {
+  Footprint *footprint = group->footprint;
+  Stmt *code = host_code(draft);
+  footprint->low = block_define(code, format("%s_low", footprint->base->name),
+                                address_at(group, term_expr_clamped(&draft->writer, least)));
+  footprint->high = block_define(code, format("%s_high", footprint->base->name),
+                                 address_at(group, term_expr_clamped(&draft->writer, end)));
+}
+
+void bound_filter(Draft *draft, Group *group) {
+  const Filter *filter = group->filter;
+  Term *last = term_variable(draft->scene.terms, filter->count->accumulation->state.items[0]);
+  set_span(draft, group, term_add(term_times(filter->count->role->carried->first, filter->stride), filter->start),
+           term_add(term_times(last, filter->stride), filter->start));
+  group->footprint->is_tight = true;
+}
+
+const Extent *extent_of(const Draft *draft, const Group *group) {
+  FOR_EACH_REF(extent, draft->extents) {
+    Term *start = map_get(&draft->scene.definitions, extent->base);
+    if (group->base && group->treatment != GROUP_CELLS &&
+        (start ? pointer_reach(start, NULL).base == group->base
+               : string_equal(extent->section->name, group->footprint->name)))
+      return extent;
+  }
+  return NULL;
+}
+
+const Expr *extent_address(const Extent *extent, bool of_end) {
+  const Expr *index =
+      of_end ? expr_binary(OP_ADD, expr_var(extent->first), expr_var(extent->count)) : expr_var(extent->first);
+  int64_t size = extent->base->type->element->size;
+  return expr_binary(OP_ADD, expr_cast(type_long(), expr_var(extent->base)),
+                     expr_binary(OP_MULTIPLY, index, expr_long(size ? size : 1)));
+}
+
+static void use_extent(Draft *draft, Group *group, const Extent *extent) {
+  Footprint *footprint = group->footprint;
+  footprint->low =
+      block_define(host_code(draft), format("%s_low", footprint->base->name), extent_address(extent, false));
+  footprint->high =
+      block_define(host_code(draft), format("%s_high", footprint->base->name), extent_address(extent, true));
+  footprint->is_tight = true;
+  group->unbounded.count = 0;
+}
+
+// A copy to a GPU must not run past the object's end, so there a range must be reached or be known to exist.
+static bool is_bounded(Draft *draft, const Group *group, Access *access, const Term *size) {
+  Bounds hull;
+  if (!access_is_affine(draft->facts, access) || !access_hull(draft->facts, access, &hull))
+    return false;
+  bool is_shared_with_gpu = draft_is_for_gpu(draft) && group->treatment != GROUP_CELLS;
+  return !is_shared_with_gpu || size || hull_is_tight(draft->facts, access, group->accesses);
+}
+
+// The whole of what the types, the declared dimensions or the allocation allow.
+static void bound_roughly(Draft *draft, Group *group, Term *size) {
+  Term *least = NULL, *end = NULL, *zero = draft_constant(draft, 0);
+  bool has_span = span_of(draft, group->accesses, &least, &end);
+  if (!has_span && !size)
+    return;
+  if (size) {
+    least = has_span ? term_binary(TERM_MAX, least, zero) : zero;
+    end = has_span ? term_binary(TERM_MIN, end, size) : size;
+  }
+  set_span(draft, group, least, end);
+  group->footprint->is_tight = size != NULL;
+  bool is_worth_copying = size && (size->range.greatest <= SMALL_OBJECT ||
+                                   reach_provenance(&draft->scene, group->accesses.items[0]->reach)->is_fresh);
+  group->is_rough = draft_is_for_gpu(draft) ? !is_worth_copying : !size;
+  if (!group->is_rough)
+    group->unbounded.count = 0;
+}
+
+static void note_overwriting(Draft *draft, const Group *group) {
+  Footprint *footprint = group->footprint;
+  bool is_wanted = footprint->writes && (draft_is_for_gpu(draft) || !footprint->reads) &&
+                   group->treatment == GROUP_PLAIN && !draft->found;
+  Term *is_overwritten = is_wanted ? range_is_overwritten(draft->facts, group->accesses) : NULL;
+  if (is_overwritten)
+    footprint->is_overwritten = host_test(draft, is_overwritten);
+}
+
+bool bound_statically(Draft *draft, Group *group) {
+  Term *size = object_size(draft, group->base);
+  Accesses bounded = {0};
+  FOR_EACH(access, group->accesses) {
+    PUSH(*(is_bounded(draft, group, access, size) ? &bounded : &group->unbounded), access);
+    if (!draft_require(draft, access_offset(draft->facts, access)->is_valid,
+                       format("the subscripts of '%s' do not wrap", group->footprint->name)))
+      return false;
+  }
+  span_of(draft, bounded, &group->least, &group->end);
+  if (group->unbounded.count && extent_of(draft, group)) {
+    use_extent(draft, group, extent_of(draft, group));
+  } else if (group->unbounded.count) {
+    bound_roughly(draft, group, size);
+  } else {
+    bool is_clipped = size && draft_is_for_gpu(draft);
+    set_span(draft, group, is_clipped ? term_binary(TERM_MAX, group->least, draft_constant(draft, 0)) : group->least,
+             is_clipped ? term_binary(TERM_MIN, group->end, size) : group->end);
+    group->footprint->is_tight = draft_is_for_gpu(draft);
+    note_overwriting(draft, group);
+  }
+  return true;
+}

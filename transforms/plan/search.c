@@ -1,0 +1,203 @@
+#include "transforms/plan/search.h"
+
+#include "ir/library.h"
+#include "ir/walk.h"
+#include "transforms/plan/sweeps.h"
+
+static const char marker_name[] = "prange_found";
+
+static bool is_marker(const Stmt *stmt) {
+  return stmt_callee(stmt) && string_equal(stmt_callee(stmt)->name, marker_name);
+}
+
+// ---- The test
+
+static void add_conjuncts(const Expr *test, Exprs *conjuncts) {
+  if (test->kind != EXPR_BINARY || test->op != OP_AND_THEN) {
+    PUSH(*conjuncts, test);
+    return;
+  }
+  add_conjuncts(operand(test, 0), conjuncts);
+  add_conjuncts(operand(test, 1), conjuncts);
+}
+
+// The one variable that can change the test, as in `i < n && !found`.
+static Var *flag_of(const Draft *draft, const Expr *test) {
+  Var *flag = NULL;
+  FOR_EACH_REF(carried, draft->facts->loop->carried) {
+    if (!expr_mentions(test, carried->var))
+      continue;
+    if (flag || carried->step || stmt_writes(draft->loop->step, carried->var) ||
+        map_get(&draft->arrivals, carried->var))
+      return NULL;
+    flag = carried->var;
+  }
+  return block_is_empty(draft->loop->test) && !expr_reads_memory(test) && !expr_may_trap(test) ? flag : NULL;
+}
+
+typedef struct Flag {
+  Var *var, *goes_on;
+  const Expr *test;
+} Flag;
+
+static Stmt *watch_flag(Stmt *stmt, void *context) {
+  const Flag *flag = context;
+  if (stmt->kind == STMT_CALL && stmt_written_variable(stmt) == flag->var)
+    return BLOCK(stmt, stmt_set(flag->goes_on, flag->test));
+  if (stmt_written_variable(stmt) != flag->var)
+    return stmt;
+  Stmt *block = stmt_block();
+  stmt->value = expr_var(block_define(block, flag->var->name, stmt->value));
+  block_add(block, stmt);
+  block_add(block, stmt_set(flag->goes_on, expr_substitute(flag->test, flag->var, stmt->value)));
+  return block;
+}
+
+// The iteration that sets the flag is the one that leaves, once it has stepped.
+static void leave_when_flagged(Draft *draft, Var *var, const Expr *test) {
+  Stmt *loop = draft->loop, *body = stmt_block();
+  host_guard(draft, test, format("'%s' lets the loop start", draft_name(draft, var)));
+  Flag flag = {var, block_define(body, "goes_on", expr_int(type_bool(), 1)), test};
+  walk_stmt(loop->body, &(Walker){.after_stmt = watch_flag, .context = &flag});
+  block_add(body, loop->body);
+  block_add(body, stmt_if(expr_var(flag.goes_on), NULL, BLOCK(stmt_clone(loop->step, NULL), stmt_exit(loop))));
+  loop->body = body;
+}
+
+bool turn_test_into_exits(Draft *draft) {
+  Stmt *loop = draft->loop;
+  Exprs conjuncts = {0};
+  add_conjuncts(loop->value, &conjuncts);
+  const Expr *counted = expr_int(type_int(), 1), *searched = counted;
+  FOR_EACH(test, conjuncts) {
+    Term *value = map_get(&draft->facts->values, test);
+    Var *flag = flag_of(draft, test);
+    if (value && value->depth == 0 && !expr_may_trap(test))
+      host_guard(draft, test, "the loop's test lets it start");
+    else if (value && term_is_predictable(value))
+      counted = expr_binary(OP_AND_THEN, counted, test);
+    else if (flag)
+      leave_when_flagged(draft, flag, test);
+    else
+      searched = expr_binary(OP_AND_THEN, searched, test);
+  }
+  loop->value = counted;
+  loop->body = BLOCK(stmt_at(stmt_if(searched, NULL, stmt_exit(loop)), loop->loc), loop->body);
+  draft_simplify(draft);
+  return true;
+}
+
+// ---- Exits
+
+typedef struct ExitMarking {
+  Stmt *loop, *at_exit;
+} ExitMarking;
+
+static Stmt *mark_exit(Stmt *stmt, void *context) {
+  const ExitMarking *marking = context;
+  if (stmt->kind != STMT_EXIT || stmt->leaves != marking->loop)
+    return stmt;
+  Stmt *block = stmt_clone(marking->at_exit, NULL);
+  block_add(block, stmt_at(library_statement(marker_name, (Exprs){0}), stmt->loc));
+  block_add(block, stmt_exit(marking->loop->body));
+  return block;
+}
+
+// What the body calls an induction variable, which it may have a copy of.
+static Var *name_in_body(const Stmt *loop, Var *var) {
+  FOR_EACH(stmt, loop->test->statements)
+    if (stmt->kind == STMT_DECLARE && stmt->value && expr_is_var(stmt->value, var) && stmt->var->name == var->name)
+      return stmt->var;
+  return var;
+}
+
+bool mark_exits(Draft *draft) {
+  Stmt *loop = draft->loop;
+  if (draft->source->marking != LOOP_MARKED)
+    return draft_refuse(draft, (Remark){.text = "the loop may stop early, and later iterations may not be safe to try",
+                                        .advice = "mark it with '#pragma prange' if they are"});
+  bool steps_plainly = !stmt_has_kind(loop->step, STMT_CALL) && !stmt_may_escape(BLOCK(loop->test, loop->step));
+  FOR_EACH(stmt, stmt_descendants(loop->step))
+    steps_plainly &= !stmt->target || stmt->target->kind == EXPR_VAR;
+  ExitMarking marking = {loop, stmt_block()};
+  Stmt *if_found = stmt_block();
+  FOR_EACH_REF(carried, draft->facts->loop->carried) {
+    steps_plainly &= carried->step ? !stmt_writes(loop->body, carried->var) : !stmt_writes(loop->step, carried->var);
+    if (!carried->step || !is_read_after_loop(draft, carried->var))
+      continue;
+    Var *at_exit = draft_variable(draft, format("%s_at_exit", carried->var->name), carried->var->type);
+    block_add(marking.at_exit, stmt_set(at_exit, expr_var(name_in_body(loop, carried->var))));
+    block_add(if_found, stmt_set(carried->var, expr_var(at_exit)));
+  }
+  if (!steps_plainly)
+    return draft_refuse(draft, (Remark){.text = "the loop may stop early, and its head does more than count"});
+  draft->found = draft_variable(draft, "found", type_int());
+  block_insert(draft->finish, 0, stmt_if(expr_var(draft->found), if_found, NULL));
+  walk_stmt(loop->body, &(Walker){.after_stmt = mark_exit, .context = &marking});
+  return true;
+}
+
+// ---- Sweeps
+
+bool add_search_sweep(Draft *draft) {
+  Stmts markers = {0};
+  FOR_EACH(stmt, stmt_descendants(draft->loop))
+    if (is_marker(stmt))
+      PUSH(markers, stmt);
+  Excerpt *excerpt = excerpt_for(draft, (Needs){.reached = markers});
+  if (excerpt->slice->failure)
+    return draft_refuse(draft, (Remark){.text = format("where the loop stops depends on %s", excerpt->slice->failure)});
+  Sweep *sweep = sweep_new(draft, SWEEP_SEARCH);
+  Var *first = add_plain_accumulation(sweep, "first", (Fold){.op = COMBINE_FIRST}, type_long());
+  FOR_EACH(marker, markers)
+    map_put(&excerpt->additions, marker,
+            stmt_if(expr_binary(OP_LESS, expr_var(draft->index), expr_var(first)),
+                    stmt_set(first, expr_var(draft->index)), NULL));
+  sweep_add_excerpt(draft, sweep, excerpt, true);
+  finish_sweep(draft, sweep);
+  Stmt *code = host_code(draft);
+  block_add(code, stmt_set(draft->found, expr_binary(OP_LESS, expr_var(first), expr_var(draft->trips))));
+  draft->trips = block_define(
+      code, "reached",
+      expr_select(expr_var(draft->found), expr_binary(OP_ADD, expr_var(first), expr_long(1)), expr_var(draft->trips)));
+  draft_remark(draft,
+               (Remark){.kind = REMARK_ACCUMULATION,
+                        .subject = draft_counter(draft) ? draft_name(draft, draft_counter(draft)->var) : "the loop",
+                        .text = "first"});
+  return true;
+}
+
+static bool leads_to_marker(const Facts *facts, const Context *context) {
+  FOR_EACH_REF(observation, facts->observations)
+    if (is_marker(observation->stmt) && context_is_within(context, observation->context))
+      return true;
+  return false;
+}
+
+static bool acts_only_when_leaving(const Draft *draft) {
+  const Facts *facts = draft->facts;
+  FOR_EACH(access, facts->accesses)
+    if (access->is_write && access->reach.ownership != MEMORY_OWN && !leads_to_marker(facts, access->context))
+      return false;
+  FOR_EACH_REF(role, draft->roles)
+    FOR_EACH_REF(assignment, facts->assignments)
+      if (assignment->var == role->carried->var && (role->is_observed || !leads_to_marker(facts, assignment->context)))
+        return false;
+  return !facts->doomed.count && !facts->obstacles.count && !draft->reducers.count;
+}
+
+static Stmt *drop_marker(Stmt *stmt, void *unused) {
+  (void)unused;
+  return is_marker(stmt) ? NULL : stmt;
+}
+
+void finish_search(Draft *draft, Sweep *main) {
+  walk_stmt(main->body, &(Walker){.after_stmt = drop_marker});
+  if (!acts_only_when_leaving(draft))
+    return;
+  main->index = var_new("once", type_long());
+  main->counter = NULL;
+  main->trips = expr_cast(type_long(), expr_var(draft->found));
+  block_insert(main->body, 0,
+               stmt_declare(draft->index, expr_binary(OP_SUBTRACT, expr_var(draft->trips), expr_long(1))));
+}
