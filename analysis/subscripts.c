@@ -77,21 +77,60 @@ static void add_stride(Polynomials *strides, Polynomial coefficient) {
     PUSH(*strides, rescaled(coefficient, content_of(coefficient)));
 }
 
-// The simplest come first, so that n + 1 is seen as a step along a diagonal if n is a stride too.
-static Polynomials find_strides(TermTable *terms, Polynomials offsets) {
-  Polynomials candidates = {0}, strides = {0};
-  FOR_EACH_REF(offset, offsets)
-    FOR_EACH_REF(summand, summands_of(terms, *offset)) {
-      if (summand->varying->depth == 0 || polynomial_degree(summand->coefficient) == 0)
-        continue;
-      PUSH(candidates, summand->coefficient);
-      for (int i = candidates.count - 1; i > 0 && is_simpler(candidates.items[i], candidates.items[i - 1]); i--) {
-        candidates.items[i] = candidates.items[i - 1];
-        candidates.items[i - 1] = summand->coefficient;
+enum { MOST_WRITTEN_FACTORS = 200 };
+
+// What each varying part of `term` is multiplied by, as the subscript is written. With j counting from i, multiplying
+// out i * n + j would make n + 1 look like a stride.
+static void find_written_factors(Term *term, Polynomial scale, Summands *found, int *budget) {
+  if (term->depth == 0 || (*budget)-- <= 0)
+    return;
+  int fixed = term->kind == TERM_MULTIPLY && term_operand(term, 0)->depth > 0;
+  if (term->kind == TERM_MULTIPLY && term_operand(term, fixed)->depth == 0) {
+    scale = polynomial_of(term_multiply(polynomial_term(term->table, scale), term_operand(term, fixed)), NULL);
+    find_written_factors(term_operand(term, !fixed), scale, found, budget);
+  } else if (term->kind == TERM_ADD || term->kind == TERM_WRAP) {
+    FOR_EACH(inner, term->operands)
+      find_written_factors(inner, scale, found, budget);
+  } else {
+    FOR_EACH_REF(known, *found)
+      if (known->varying == term && polynomial_degree(known->coefficient) == polynomial_degree(scale)) {
+        known->coefficient = polynomial_add(known->coefficient, 1, scale);
+        return;
       }
+    PUSH(*found, (Summand){term, scale});
+  }
+}
+
+// The simplest come first, so that n + 1 is seen as a step along a diagonal if n is a stride too.
+static void add_strides(Polynomials *strides, Summands summands) {
+  Polynomials candidates = {0};
+  FOR_EACH_REF(summand, summands) {
+    if (summand->varying->depth == 0 || polynomial_degree(summand->coefficient) == 0)
+      continue;
+    PUSH(candidates, summand->coefficient);
+    for (int i = candidates.count - 1; i > 0 && is_simpler(candidates.items[i], candidates.items[i - 1]); i--) {
+      candidates.items[i] = candidates.items[i - 1];
+      candidates.items[i - 1] = summand->coefficient;
     }
+  }
   FOR_EACH_REF(candidate, candidates)
-    add_stride(&strides, *candidate);
+    add_stride(strides, *candidate);
+}
+
+static Polynomials find_strides(TermTable *terms, Accesses accesses, Polynomials offsets) {
+  Summands written = {0}, expanded = {0};
+  for (int i = 0; i < accesses.count; i++) {
+    Summands own = {0};
+    find_written_factors(accesses.items[i]->address, polynomial_single(1, (Terms){0}), &own,
+                         &(int){MOST_WRITTEN_FACTORS});
+    FOR_EACH_REF(summand, own)
+      PUSH(written, *summand);
+    FOR_EACH_REF(summand, summands_of(terms, offsets.items[i]))
+      PUSH(expanded, *summand);
+  }
+  Polynomials strides = {0};
+  add_strides(&strides, written);
+  add_strides(&strides, expanded);
   return strides;
 }
 
@@ -125,7 +164,7 @@ static Polynomial *subscripts_of(const Facts *facts, Polynomial offset, const Co
 
 static Layout layout_of_offsets(const Facts *facts, Accesses accesses, Polynomials offsets) {
   TermTable *terms = facts->scene->terms;
-  Polynomials strides = find_strides(terms, offsets);
+  Polynomials strides = find_strides(terms, accesses, offsets);
   Layout layout = {.accesses = accesses};
   PUSH(layout.dimensions, (Dimension){.stride = term_constant(terms, 1)});
   FOR_EACH_REF(stride, strides)
@@ -207,6 +246,7 @@ static Term *test_of_wraps(const Facts *facts, const Access *access, Terms wraps
   Access point = {.context = access->context, .size = term_constant(terms, 1)};
   FOR_EACH(wrap, wraps) {
     Bounds hull;
+    point.address = wrap;
     if (!hull_of(facts, &point, polynomial_of(term_operand(wrap, 0), &(Terms){0}), &hull))
       return NULL;
     Term *fits = term_and(term_fits(hull.least, wrap->type), term_fits(hull.greatest, wrap->type));

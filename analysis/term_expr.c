@@ -66,7 +66,7 @@ static const Expr *arithmetic_expr(TermWriter *writer, Term *term) {
                                         [TERM_FLOOR_DIVIDE] = "prange_floor_divide",
                                         [TERM_MIN] = "prange_min",
                                         [TERM_MAX] = "prange_max"};
-  return library_call(helpers[term->kind], type_wide(), EXPRS(expr_cast(type_wide(), a), expr_cast(type_wide(), b)));
+  return library_call(helpers[term->kind], type, EXPRS(a, b));
 }
 
 static const Type *common_type(Term *a, Term *b) {

@@ -60,6 +60,22 @@ bool has_callable_body(const clang::FunctionDecl *definition, const ParsedFile &
   return !definition->isWeak() && !definition->isVariadic() && file.survey().of(definition).depth <= nesting_limit;
 }
 
+bool has_return(const clang::Stmt *stmt) {
+  return stmt && (llvm::isa<clang::ReturnStmt>(stmt) || llvm::any_of(stmt->children(), has_return));
+}
+
+bool is_exit(const clang::FunctionDecl *decl) {
+  static const StringRef names[] = {"exit", "_exit", "_Exit", "quick_exit", "abort", "err", "errx", "verr", "verrx"};
+  return decl && !decl->hasBody() && decl->isNoReturn() && llvm::is_contained(names, library_name(decl));
+}
+
+// As `die(format, ...)` does.
+bool ends_in_exit(const clang::FunctionDecl *definition) {
+  const auto *body = llvm::dyn_cast_or_null<clang::CompoundStmt>(definition->getBody());
+  const auto *call = body ? llvm::dyn_cast_or_null<clang::CallExpr>(body->body_back()) : nullptr;
+  return call && is_exit(call->getDirectCallee()) && !has_return(body);
+}
+
 } // namespace
 
 Program::Program(Unit &unit, std::vector<std::unique_ptr<ParsedFile>> files) : unit_(unit), files_(std::move(files)) {
@@ -169,6 +185,7 @@ Function *Program::new_function(const clang::FunctionDecl *any) {
   function->is_library = !definition && (decl->getBuiltinID() || llvm::any_of(decl->redecls(), is_in_system_header));
   function->is_pure = latest->hasAttr<clang::ConstAttr>() && !latest->getAttr<clang::ConstAttr>()->isImplicit();
   function->never_returns = latest->isNoReturn();
+  function->ends_program = definition ? definition->isVariadic() && ends_in_exit(definition) : is_exit(latest);
   bool is_named = function->link_name && named_by_main_file_.contains(function->link_name);
   function->is_foreign = &file != &main_file() && !is_named;
   if (!function->is_foreign && !is_named &&

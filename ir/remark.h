@@ -4,8 +4,8 @@
 #include "ir/source.h"
 
 typedef enum RemarkKind {
-  REMARK_ERROR,        // a conflict, or a malformed pragma
   REMARK_WARNING,      // a marked loop stays serial, or cannot go to the GPU
+  REMARK_ERROR,        // a conflict, or a malformed pragma
   REMARK_SERIAL,       // why a loop that nobody marked stays serial; never a message
   REMARK_ACCUMULATION, // `subject` is the variable, and `text` the operator as the report names it
   REMARK_PRIVATE,      // `subject` is the variable

@@ -207,20 +207,28 @@ static bool is_forwardable_store(const Stmt *stmt) {
          !expr_reads_memory(expr_address(stmt->target));
 }
 
+static void take_stored_in(const Names *names, const Stmt *block, int first, Stored *stored) {
+  for (int i = first; i < block->statements.count; i++) {
+    Stmt *stmt = block->statements.items[i];
+    if (stmt->kind == STMT_LOOP || stmt_any(stmt, assigns, stored->place))
+      return;
+    stmt->value = walk_expr(stmt->value, &(Walker){.before_expr = take_stored, .context = stored});
+    if (stmt->kind == STMT_IF) {
+      take_stored_in(names, stmt->body, 0, stored);
+      take_stored_in(names, stmt->otherwise, 0, stored);
+    }
+    if (may_change(names, stmt, stored->place))
+      return;
+  }
+}
+
 static void forward_stores_in(const Names *names, Stmt *block) {
   for (int i = 0; i < block->statements.count; i++) {
     Stmt *store = block->statements.items[i];
     if (!is_forwardable_store(store))
       continue;
     Stored stored = {store->target, var_new("stored", store->target->type), false};
-    for (int k = i + 1; k < block->statements.count; k++) {
-      Stmt *later = block->statements.items[k];
-      if (later->kind == STMT_LOOP || stmt_any(later, assigns, stored.place))
-        break;
-      later->value = walk_expr(later->value, &(Walker){.before_expr = take_stored, .context = &stored});
-      if (may_change(names, later, stored.place))
-        break;
-    }
+    take_stored_in(names, block, i + 1, &stored);
     if (!stored.is_used)
       continue;
     block_insert(block, i++, stmt_at(stmt_declare(stored.value, store->value), store->loc));

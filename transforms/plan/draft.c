@@ -16,8 +16,6 @@ bool draft_is_trusted(const Draft *draft) { return draft->source->clauses.indepe
 bool draft_refuse(Draft *draft, Remark why) {
   if (!why.loc.file)
     why.loc = draft->source->loc;
-  if (why.kind == REMARK_ERROR && !why.subject)
-    why.kind = REMARK_WARNING;
   draft->refusal = arena_copy(&why, sizeof why);
   return false;
 }

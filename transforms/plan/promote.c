@@ -140,40 +140,57 @@ static void promote_load(Draft *draft, Accesses same, Map *replacements) {
   use_variable(replacements, same, cell->var);
 }
 
-// Whether the loop writes the cell: a host test if there is one, else a flag that the writes set.
-static const Expr *is_stored(Draft *draft, Accesses same, Map *flagged) {
-  Term *when = draft_constant(draft, 0);
+// Bits that the loop leaves as they were are not stored: the memory may be read-only, or another thread's to read.
+static Stmt *store_if_changed(const Cell *cell, const Expr *place) {
+  const Expr *value = expr_var(cell->var), *differs = expr_binary(OP_NOT_EQUAL, value, place);
+  if (type_is_floating(value->type))
+    differs = expr_binary(OP_OR_ELSE, differs, expr_unary(OP_NOT, value));
+  return stmt_if(differs, stmt_at(stmt_assign(place, value), cell->loc), NULL);
+}
+
+static bool comes_after_another(const Access *access, Accesses same) {
+  FOR_EACH(other, same)
+    if (other->order < access->order && context_is_within(access->context, other->context))
+      return true;
+  return false;
+}
+
+// Only the loop can tell whether the memory is there, so its first value arrives after the main sweep.
+static const Expr *defer_load(Draft *draft, Cell *cell, Accesses same, const Expr *place, Map *flagged) {
+  Var *is_touched = draft_variable(draft, "is_touched", type_int());
   FOR_EACH(access, same) {
-    Term *reached = access->is_write && when ? affine_when_reached(&draft->scene, access->context, NULL) : when;
-    when = reached ? term_or(when, reached) : NULL;
+    if (!map_get(flagged, access->stmt))
+      map_put(flagged, access->stmt, stmt_block());
+    if (!comes_after_another(access, same))
+      block_add(map_get(flagged, access->stmt),
+                stmt_if(access_condition(access), stmt_set(is_touched, expr_long(1)), NULL));
   }
-  if (when)
-    return expr_var(block_define(host_code(draft), "is_stored", expr_cast(type_int(), host_test(draft, when))));
-  Var *flag = draft_variable(draft, "is_stored", type_int());
-  FOR_EACH(access, same)
-    if (access->is_write)
-      map_put(flagged, access->stmt, flag);
-  return expr_var(flag);
+  cell->is_used = draft_constant(draft, 1);
+  block_add(host_code(draft), stmt_declare(cell->var, expr_zero(place->type)));
+  draft_defer(draft, cell->var, stmt_if(expr_var(is_touched), stmt_set(cell->var, place), NULL));
+  return expr_var(is_touched);
 }
 
 static void promote_written(Draft *draft, Accesses same, Map *replacements, Map *flagged) {
   Term *when = when_readable(draft, same.items[0]);
   Cell *cell = cell_new(draft, same, when);
-  const Expr *place = place_of(draft, cell), *stored = is_stored(draft, same, flagged);
+  const Expr *place = place_of(draft, cell), *is_there;
   if (those_within(draft, same, when).count == same.count) {
+    is_there =
+        term_is(when, 1) ? expr_long(1) : expr_var(block_define(host_code(draft), "is_there", host_test(draft, when)));
     load_early(draft, cell, place);
   } else {
-    cell->is_used = draft_constant(draft, 1);
-    block_add(host_code(draft), stmt_declare(cell->var, expr_zero(place->type)));
-    draft_defer(draft, cell->var, stmt_if(stored, stmt_set(cell->var, place), NULL));
+    is_there = defer_load(draft, cell, same, place, flagged);
   }
-  block_add(draft->write_back, stmt_if(stored, stmt_at(stmt_assign(place, expr_var(cell->var)), cell->loc), NULL));
+  block_add(draft->write_back, stmt_if(is_there, store_if_changed(cell, place), NULL));
   use_variable(replacements, same, cell->var);
 }
 
-static Stmt *set_flag(Stmt *stmt, void *flagged) {
-  Var *flag = map_get(flagged, stmt);
-  return flag ? BLOCK(stmt, stmt_set(flag, expr_binary(OP_OR, expr_var(flag), expr_int(type_int(), 1)))) : stmt;
+static Stmt *set_flags(Stmt *stmt, void *flagged) {
+  Stmt *flags = map_get(flagged, stmt);
+  if (flags && stmt->kind == STMT_LOOP)
+    block_add(stmt->test, flags);
+  return flags && stmt->kind != STMT_LOOP ? BLOCK(flags, stmt) : stmt;
 }
 
 static bool promote_once(Draft *draft, bool takes_writes) {
@@ -193,8 +210,8 @@ static bool promote_once(Draft *draft, bool takes_writes) {
   }
   if (!replacements.count)
     return false;
+  walk_stmt(draft->loop, &(Walker){.after_stmt = set_flags, .context = &flagged});
   draft_replace(draft, &replacements);
-  walk_stmt(draft->loop, &(Walker){.after_stmt = set_flag, .context = &flagged});
   draft_simplify(draft);
   return true;
 }
