@@ -176,13 +176,27 @@ static bool reaches_corners(const Facts *facts, Access *access) {
   return reaches;
 }
 
+// An inner loop is tested at least once, so what every test loads is loaded wherever the loop is reached.
+static Access *outside_own_test(Access *access) {
+  const Context *context = access->context;
+  const LoopFacts *loop = context_loop(context);
+  bool is_in_every_test = loop && loop->depth > 1 && access->stmt == loop->stmt &&
+                          (context->loop || (loop->trips && context->parent->loop));
+  if (!is_in_every_test || term_varies_with(access->address, loop))
+    return access;
+  Access *moved = arena_copy(access, sizeof *access);
+  moved->context = loop->outside;
+  moved->offset = NULL;
+  return moved;
+}
+
 bool hull_is_tight(const Facts *facts, Access *access, Accesses others) {
   if (!access->size)
     return false;
   Accesses alike = {0};
   FOR_EACH(other, others)
     if (other->address == access->address && other->size == access->size)
-      PUSH(alike, other);
+      PUSH(alike, outside_own_test(other));
   FOR_EACH(other, with_twins_joined(alike))
     if (context_is_within(access->context, context_without_assertions(other->context)) && reaches_corners(facts, other))
       return true;

@@ -92,7 +92,10 @@ static bool is_guarded_already(const Draft *draft, Term *guard) {
   return true;
 }
 
-static bool stay_apart(const Draft *draft, const LoopFacts *loop, Access *a, Access *b) {
+typedef LIST(const Overlap *) Overlaps;
+
+// `distinct` gets the pairs of arrays that must then not be the same.
+static bool stay_apart(const Draft *draft, const LoopFacts *loop, Access *a, Access *b, Overlaps *distinct) {
   if (!may_meet(draft, a, b))
     return true;
   if (!a->reach.base || !b->reach.base || (a->reach.base != b->reach.base && draft_is_trusted(draft)))
@@ -102,19 +105,27 @@ static bool stay_apart(const Draft *draft, const LoopFacts *loop, Access *a, Acc
   if (overlap && !overlap->is_in_place)
     return true;
   Dependence dependence = dependence_across(draft->facts, loop, a, b);
-  return dependence.kind == DEPENDENCE_NONE &&
-         (term_is(dependence.guard, 1) || (!draft_is_trusted(draft) && is_guarded_already(draft, dependence.guard)));
+  if (dependence.kind == DEPENDENCE_NONE &&
+      (term_is(dependence.guard, 1) || (!draft_is_trusted(draft) && is_guarded_already(draft, dependence.guard))))
+    return true;
+  if (overlap)
+    PUSH_UNIQUE(*distinct, overlap);
+  return overlap != NULL;
 }
 
-static bool memory_is_independent(const Draft *draft, const LoopFacts *loop) {
+// A nest that can be reordered is worth more than a product that may be its own factor.
+static bool make_memory_independent(Draft *draft, const LoopFacts *loop) {
   Accesses inside = {0};
+  Overlaps distinct = {0};
   FOR_EACH(access, draft->facts->accesses)
     if (context_is_in_loop(access->context, loop) && !belongs_to_iteration(access, loop))
       PUSH(inside, access);
   for (int i = 0; i < inside.count; i++)
     for (int j = 0; j <= i; j++)
-      if (!stay_apart(draft, loop, inside.items[j], inside.items[i]))
+      if (!stay_apart(draft, loop, inside.items[j], inside.items[i], &distinct))
         return false;
+  FOR_EACH(overlap, distinct)
+    require_distinct(draft, overlap);
   return true;
 }
 
@@ -133,7 +144,7 @@ bool describe_inner_loops(Draft *draft) {
     if (!inner)
       continue;
     inner->is_independent = !draft->checker && !has_ordered_call(draft, loop->stmt) &&
-                            find_reductions(draft, loop, inner) && memory_is_independent(draft, loop);
+                            find_reductions(draft, loop, inner) && make_memory_independent(draft, loop);
     if (!inner->is_independent)
       inner->reductions.count = 0;
   }

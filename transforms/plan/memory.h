@@ -34,6 +34,7 @@ bool try_filtering(Draft *draft, Accesses accesses);
 
 bool may_meet(const Draft *draft, const Access *a, const Access *b);
 const Overlap *overlap_between(const Draft *draft, const Group *a, const Group *b); // NULL if they need no guard
+void require_distinct(Draft *draft, const Overlap *pair);                           // before its guard is made
 const Expr *overlap_test(Draft *draft, const Overlap *overlap);
 void guard_overlaps(Draft *draft, bool trusts_rough_ranges);    // of the groups whose ranges are known
 void forbid_writing_in_place(Draft *draft, const Group *group); // may be NULL

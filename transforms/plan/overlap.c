@@ -122,6 +122,16 @@ const Overlap *overlap_between(const Draft *draft, const Group *a, const Group *
   return NULL;
 }
 
+void require_distinct(Draft *draft, const Overlap *pair) {
+  pair->written->footprint->may_be_in_place = pair->other->footprint->may_be_in_place = false;
+  FOR_EACH_REF(overlap, draft->overlaps) {
+    if (overlap == pair)
+      overlap->is_in_place = NULL;
+    if (overlap->is_in_place)
+      overlap->written->footprint->may_be_in_place = overlap->other->footprint->may_be_in_place = true;
+  }
+}
+
 // ---- Guards
 
 const Expr *overlap_test(Draft *draft, const Overlap *overlap) {
