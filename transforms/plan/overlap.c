@@ -41,6 +41,16 @@ static bool can_be_in_place(const Draft *draft, const Group *group, const Group 
          !(other->footprint->writes && CONTAINS(draft->recurrent, group->base));
 }
 
+// As `c[i][j]` and `a[i][k]` would. Nobody passes one array for both, and allowing for it would cost the loop its lanes.
+static bool would_order_inner_loop(const Draft *draft, Access *ours, Access *theirs) {
+  for (const LoopFacts *loop = context_loop(context_common(ours->context, theirs->context)); loop && loop->depth > 1;
+       loop = loop->parent)
+    if ((term_varies_with(ours->address, loop) || term_varies_with(theirs->address, loop)) &&
+        dependence_across(draft->facts, loop, ours, theirs).kind != DEPENDENCE_NONE)
+      return true;
+  return false;
+}
+
 static Term *test_in_place(Draft *draft, const Group *a, const Group *b) {
   if (!can_be_in_place(draft, a, b) || !can_be_in_place(draft, b, a))
     return NULL;
@@ -50,7 +60,8 @@ static Term *test_in_place(Draft *draft, const Group *a, const Group *b) {
       if (!may_meet(draft, ours, theirs))
         continue;
       Dependence dependence = dependence_across(draft->facts, draft->facts->loop, ours, theirs);
-      if (dependence.kind != DEPENDENCE_NONE || !dependence.guards_only_strides)
+      if (dependence.kind != DEPENDENCE_NONE || !dependence.guards_only_strides ||
+          would_order_inner_loop(draft, ours, theirs))
         return NULL;
       FOR_EACH(conjunct, term_conjuncts(dependence.guard))
         if (!CONTAINS(draft->guards, conjunct) && !CONTAINS(term_conjuncts(test), conjunct))
