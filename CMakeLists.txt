@@ -3,6 +3,7 @@ project(prange VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Source-to-source compiler that runs marked C loops on threads, vector lanes and GPUs")
 
 option(PRANGE_SANITIZE "Build the compiler under AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PRANGE_FUZZ "Also build the fuzzers in test/fuzz; needs Clang" OFF)
 option(PRANGE_WERROR "Treat warnings in prange's own code as errors" ${PROJECT_IS_TOP_LEVEL})
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -25,6 +26,11 @@ add_subdirectory(runtime)
 if(PRANGE_SANITIZE)
   add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(PRANGE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_library(ISL_LIBRARY isl REQUIRED)
@@ -61,11 +67,20 @@ file(CONFIGURE OUTPUT generated/driver/report/page.css.inc CONTENT "${style_shee
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS driver/report/page.css)
 
 prange_folder_sources(driver_sources driver)
-add_executable(prange ${driver_sources})
-target_include_directories(prange PRIVATE ${PROJECT_BINARY_DIR}/generated)
-target_compile_definitions(prange PRIVATE _GNU_SOURCE PRANGE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(prange PRIVATE prange_codegen prange_transforms prange_frontend Threads::Threads ${CMAKE_DL_LIBS})
+list(FILTER driver_sources EXCLUDE REGEX "/main\\.c$")
+add_library(prange_driver STATIC ${driver_sources})
+target_include_directories(prange_driver PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(prange_driver PUBLIC _GNU_SOURCE PRANGE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(prange_driver PUBLIC prange_codegen prange_transforms prange_frontend Threads::Threads
+                                           ${CMAKE_DL_LIBS})
+
+add_executable(prange driver/main.c)
+target_link_libraries(prange PRIVATE prange_driver)
 add_custom_command(TARGET prange POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E create_symlink prange $<TARGET_FILE_DIR:prange>/prange-cc)
+
+if(PRANGE_FUZZ)
+  add_subdirectory(test/fuzz)
+endif()
 
 include(cmake/package.cmake)

@@ -41,6 +41,8 @@ Passing capture_passing(const Capture *capture) {
   const Type *type = capture->var->type;
   if (capture->kind == CAPTURE_RESULT || !capture_is_local(capture) || !type_is_scalar(type))
     return PASS_BYTES;
+  if (capture->outer && capture->outer->starts_unset) // Clang takes a call with an unset argument to be unreachable
+    return PASS_BYTES;
   return type->kind == TYPE_POINTER ? PASS_POINTER : PASS_NUMBER;
 }
 

@@ -90,13 +90,39 @@ static bool is_assignable(const Capture *capture) {
 
 static void print_load(Splicer *splicer, Text *out, const Plan *plan, const Capture *capture) {
   const char *name = temporary_name(plan, capture);
-  const char *value = spelling(capture->outer);
+  const Var *var = capture->outer;
+  // Clang warns of an unset variable where no pragma of ours reaches, unless its address is taken.
+  const char *value = format("%s%s", var->starts_unset && !var->is_register ? "*&" : "", spelling(var));
   if (is_assignable(capture))
     text_line(out, "%s = %s;", name,
               capture->var->type->kind == TYPE_POINTER ? as_void_pointer(splicer, value) : value);
   else
     text_line(out, "__builtin_memcpy(&%s, %s, sizeof %s);", name,
               address_of_variable(splicer, plan->loop, capture->outer), name);
+}
+
+// The loop may read a variable only where it is set, but it is handed over in any case.
+static void print_loads(Splicer *splicer, Text *out, const Plan *plan) {
+  Text loads = {.depth = out->depth};
+  bool may_read_unset = false;
+  FOR_EACH_REF(capture, plan->captures) {
+    if (has_temporary(plan, capture) && capture->outer && capture_is_input(capture)) {
+      print_load(splicer, &loads, plan, capture);
+      may_read_unset |= capture->outer->starts_unset;
+    }
+  }
+  if (may_read_unset) {
+    declare(splicer, "#define PRANGE_DIAGNOSTIC(words) _Pragma(#words)\n"
+                     "#define PRANGE_ALLOW_UNSET PRANGE_DIAGNOSTIC(GCC diagnostic push) \\\n"
+                     "  PRANGE_DIAGNOSTIC(GCC diagnostic ignored \"-Wpragmas\") \\\n"
+                     "  PRANGE_DIAGNOSTIC(GCC diagnostic ignored \"-Wunknown-warning-option\") \\\n"
+                     "  PRANGE_DIAGNOSTIC(GCC diagnostic ignored \"-Wuninitialized\") \\\n"
+                     "  PRANGE_DIAGNOSTIC(GCC diagnostic ignored \"-Wmaybe-uninitialized\")");
+    text_line(out, "PRANGE_ALLOW_UNSET");
+  }
+  text_add(out, "%s", text_string(&loads));
+  if (may_read_unset)
+    text_line(out, "PRANGE_DIAGNOSTIC(GCC diagnostic pop)");
 }
 
 // Gives the user's variables the results that are due at `site`.
@@ -167,9 +193,7 @@ static void print_attempt(Splicer *splicer, Text *out, const Plan *plan) {
   FOR_EACH_REF(capture, plan->captures)
     if (has_temporary(plan, capture) && !is_delivered_later(plan, capture))
       text_line(out, "%s;", temporary_declaration(plan, capture));
-  FOR_EACH_REF(capture, plan->captures)
-    if (has_temporary(plan, capture) && capture->outer && capture_is_input(capture))
-      print_load(splicer, out, plan, capture);
+  print_loads(splicer, out, plan);
   text_line(out, "prange_ran = %s;", call_entry(splicer, plan));
 
   Text on_success = {.depth = out->depth + 1};

@@ -27,7 +27,7 @@ def has_gpu() -> bool:
 config.name = "prange"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".test"]
-config.excludes = ["Inputs", "cases"]
+config.excludes = ["Inputs", "cases", "fuzz"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = str(build / "test")
 

@@ -17,7 +17,11 @@ static const char *ask_compiler(const Command *command, const char *question) {
 }
 
 static bool is_clang(const Command *command) {
-  return strstr(path_name(command->compiler), "clang") || strstr(ask_compiler(command, "--version"), "clang");
+  static const char *version; // a process runs one compiler
+  if (strstr(path_name(command->compiler), "clang"))
+    return true;
+  version = version ? version : ask_compiler(command, "--version");
+  return strstr(version, "clang");
 }
 
 static const char *value_or(const Command *command, const char *option, const char *otherwise) {
@@ -85,13 +89,23 @@ Strings toolchain_preprocess(const Job *job) {
 static Strings finish_compile(const Job *job, Strings words, const char *file, const char *output) {
   const char *shown_folder = string_slice(job->path, (size_t)(path_name(job->path) - job->path));
   ADD_WORDS(&words, installation_include_flag(), "-fno-lto");
-  ADD_WORDS(&words, format("-ffile-prefix-map=%s/=%s", path_folder(file), shown_folder));
+  const char *mapped = is_clang(job->command) ? "debug" : "file"; // with "file", Clang also drops "./" from __FILE__
+  ADD_WORDS(&words, format("-f%s-prefix-map=%s/=%s", mapped, path_folder(file), shown_folder));
   ADD_WORDS(&words, job->command->stage == STAGE_ASSEMBLY ? "-S" : "-c", file, "-o", output);
   return words;
 }
 
+// The copy must find the headers beside the source, under the same __FILE__. Beside a source that is named without a
+// folder, gcc calls them "x.h" and not "./x.h"; a spelling of the folder that nobody else uses can be mapped away.
+static Strings search_source_folder(const Job *job) {
+  if (strchr(job->input->value, '/') || is_clang(job->command))
+    return WORDS("-iquote", source_folder(job));
+  return WORDS("-iquote", "./.", "-ffile-prefix-map=././=");
+}
+
 Strings toolchain_compile_user_file(const Job *job, const char *file, const char *output) {
-  Strings words = WORDS(job->command->compiler, "-iquote", source_folder(job));
+  Strings words = WORDS(job->command->compiler);
+  words_append(&words, search_source_folder(job));
   words_append(&words, command_words(job->command, ROLE_READING | ROLE_CODE | ROLE_SIDE_FILE));
   ADD_WORDS(&words, "-x", "c");
   return finish_compile(job, words, file, output);

@@ -6,6 +6,7 @@
 // RUN: %prange --werror %cc -O2 %{strict} %t.c -o %t
 // RUN: env PRANGE_MIN_WORK=0 PRANGE_NUM_THREADS=3 %t | diff %t.want -
 // RUN: %t | diff %t.want -
+// RUN: %prange --werror %clang -O2 %{strict} %t.c -o %t && env PRANGE_MIN_WORK=0 %t | diff %t.want -
 #include <stdio.h>
 
 enum { N = 1000 };
@@ -69,6 +70,25 @@ static long neighbours(int n, const int *x, int *y) {
   return sum + most + i;
 }
 
+static int set_only_if_needed(int n, const int *x, int is_scaled) {
+  int i, scale, last, sum = 0;
+  register int shift;
+  const int *table;
+  if (is_scaled) {
+    scale = puts("scaled") >= 0;
+    table = x + 1;
+  }
+  shift = n % 3;
+#pragma prange
+  for (i = 0; i < n; i++) {
+    sum += is_scaled ? scale * table[i] : x[i] + shift;
+    if (x[i] > 500)
+      last = i;
+  }
+  (void)last;
+  return sum;
+}
+
 int main(void) {
   static int x[N], y[N];
   int i;
@@ -76,6 +96,8 @@ int main(void) {
     x[i] = i * 37 % 1009;
   printf("%d %d\n", unbraced(N, x, RED, 2), unbraced(N, x, GREEN, 2));
   printf("%d %d\n", (int)(find(x, x + N, x[700]) - x), find(x, x + N, -1) == NULL);
+  printf("%d\n", set_only_if_needed(N - 1, x, x[1] == 0));
+  printf("%d\n", set_only_if_needed(N - 1, x, x[1] != 0));
   printf("%ld\n", records_and_globals(x));
   printf("%ld\n", neighbours(N, x, y));
   printf("%ld\n", neighbours(N - 1, x, x + 1));

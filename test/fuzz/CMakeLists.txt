@@ -1,0 +1,5 @@
+foreach(parser command_line pragma)
+  add_executable(fuzz_${parser} ${parser}.c)
+  target_link_libraries(fuzz_${parser} PRIVATE prange_driver -fsanitize=fuzzer)
+endforeach()
+target_link_options(fuzz_command_line PRIVATE -Wl,--wrap=console_fail)
