@@ -160,7 +160,8 @@ isl_set *affine_domain(Scene *scene, const Context *context, const Context *sinc
   if (context->loop) {
     if (is_complete && !loop_is_exact(context->loop))
       *is_complete = false;
-    return isl_set_intersect(outer, isl_pw_aff_nonneg_set(affine_value(scene, context->loop->counter)));
+    Term *counter = context->loop->counter; // a loop that is only being probed has none yet
+    return counter ? isl_set_intersect(outer, isl_pw_aff_nonneg_set(affine_value(scene, counter))) : outer;
   }
   if (context->is_assertion && is_complete)
     return outer;

@@ -126,7 +126,8 @@ Var *Program::variable(const clang::VarDecl *any, const Function *owner) {
   var->link_name = decl->hasExternalFormalLinkage() ? keep(symbol_of(decl)) : nullptr;
   if (decl->hasAttr<clang::AlignedAttr>() || file.context().isAlignmentRequired(decl->getType()))
     var->declared_align = file.context().getDeclAlign(decl, /*ForAlignof=*/true).getQuantity();
-  var->starts_unset = decl->hasLocalStorage() && !decl->hasInit() && !var->is_vla && !llvm::isa<clang::ParmVarDecl>(decl);
+  var->starts_unset =
+      decl->hasLocalStorage() && !decl->hasInit() && !var->is_vla && !llvm::isa<clang::ParmVarDecl>(decl);
   var->is_register = decl->getStorageClass() == clang::SC_Register;
   var->is_restrict = decl->getType().isRestrictQualified();
   var->is_thread_local =

@@ -1,5 +1,5 @@
-// libFuzzer target for `#pragma prange`. The input's first byte picks where the pragma stands, and the rest is its text.
-// What the frontend accepts goes through the whole compiler.
+// libFuzzer target for `#pragma prange`. The input's first byte picks where the pragma stands, and the rest is its
+// text. What the frontend accepts goes through the whole compiler.
 #include "codegen/codegen.h"
 #include "driver/pipeline.h"
 #include "driver/system/files.h"
