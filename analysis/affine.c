@@ -7,7 +7,7 @@
 
 #include "analysis/affine_state.h"
 
-enum { OPERATIONS_PER_QUERY = 400000, MOST_PIECES = 24, MARKER_DEPTH = -1 };
+enum { OPERATIONS_PER_QUERY = 100000, MOST_PIECES = 24, MARKER_DEPTH = -1 };
 
 static void free_context(void *context) { isl_ctx_free(context); }
 static void free_value(void *value) { isl_pw_aff_free(value); }

@@ -89,7 +89,7 @@ static __isl_give isl_set *exposed_bytes(Scene *scene, const Layout *layout, int
 Term *reads_are_covered(const Facts *facts, Accesses accesses, Term *bytes) {
   if (!can_compare(accesses))
     return NULL;
-  Layout layout = layout_of(facts, with_twins_joined(accesses));
+  Layout layout = layout_in_rows(facts, with_twins_joined(accesses));
   Term *all = term_constant(facts->scene->terms, 1);
   for (int read = 0; read < accesses.count && all; read++) {
     Term *covered = accesses.items[read]->is_write
@@ -112,7 +112,7 @@ bool last_iteration_writes_all(const Facts *facts, Accesses accesses) {
   Scene *scene = facts->scene;
   if (!can_compare(accesses) || !loop_is_exact(facts->loop))
     return false;
-  Layout layout = layout_of(facts, with_twins_joined(accesses));
+  Layout layout = layout_in_rows(facts, with_twins_joined(accesses));
   isl_set *written = nothing(scene);
   for (int i = 0; i < accesses.count; i++)
     if (accesses.items[i]->is_write)
@@ -130,7 +130,7 @@ Term *range_is_overwritten(const Facts *facts, Accesses accesses) {
   Term *covered = reads_are_covered(facts, accesses, NULL);
   if (!covered || !term_is(covered, 1))
     return NULL;
-  Layout layout = layout_of(facts, with_twins_joined(accesses));
+  Layout layout = layout_in_rows(facts, with_twins_joined(accesses));
   Term *is_dense = term_constant(scene->terms, 1), *in_box = is_dense, *filled = is_dense, *all_reached = is_dense;
   for (int dimension = 0; dimension < layout.dimensions.count; dimension++) {
     Bounds box = {0}, bounds;
@@ -158,7 +158,7 @@ Term *range_is_overwritten(const Facts *facts, Accesses accesses) {
 
 static bool reaches_corners(const Facts *facts, Access *access) {
   Scene *scene = facts->scene;
-  Layout layout = layout_of(facts, ACCESSES(access));
+  Layout layout = layout_in_rows(facts, ACCESSES(access));
   int count = layout.dimensions.count;
   bool reaches = count <= MOST_CORNER_DIMENSIONS;
   for (int corner = 0; reaches && corner < 1 << count; corner++) {

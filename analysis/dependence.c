@@ -10,13 +10,15 @@ typedef struct Question {
   const Facts *facts;
   const LoopFacts *loop;
   bool includes_same_iteration;
+  bool has_rows;
   Layout layout;
   bool is_exact;
 } Question;
 
 // Dimensions in which both accesses stay at one subscript while the loop runs cannot tell iterations apart.
 static Layout pair_layout(const Question *question, Access *first, Access *second) {
-  Layout all = layout_of(question->facts, ACCESSES(first, second)), layout = {.accesses = all.accesses};
+  Layout all = (question->has_rows ? layout_in_rows : layout_of)(question->facts, ACCESSES(first, second));
+  Layout layout = {.accesses = all.accesses};
   FOR_EACH_REF(dimension, all.dimensions) {
     Term *const *subscripts = dimension->subscripts.items;
     if (dimension == all.dimensions.items || subscripts[0] != subscripts[1] ||
@@ -181,6 +183,21 @@ static Dependence work_out(Question *question, Access *first, Access *second) {
   return dependence;
 }
 
+// Rows of a constant length make the question small, and its guard one on strides. Whole addresses are exact.
+static Dependence work_out_either_way(Question *question, Access *first, Access *second) {
+  Question in_rows = *question;
+  in_rows.has_rows = true;
+  Accesses both = ACCESSES(first, second);
+  if (first->size && second->size &&
+      layout_in_rows(question->facts, both).dimensions.count > layout_of(question->facts, both).dimensions.count) {
+    Dependence dependence = work_out(&in_rows, first, second);
+    dependence.is_in_rows = true;
+    if (dependence.kind != DEPENDENCE_ON_DATA && !dependence.rows_overlap)
+      return dependence;
+  }
+  return work_out(question, first, second);
+}
+
 typedef struct KnownAnswer {
   Question question;
   Dependence dependence;
@@ -216,7 +233,7 @@ static Dependence answer(Question *question, Access *first, Access *second) {
       dependence.second = second;
       return dependence;
     }
-  Dependence dependence = work_out(question, first, second);
+  Dependence dependence = work_out_either_way(question, first, second);
   PUSH(*answers, (KnownAnswer){*question, dependence});
   return dependence;
 }
@@ -255,7 +272,7 @@ static Term *pick_small(Scene *scene, isl_set **set, Term *atom) {
 
 const Witness *dependence_witness(const Facts *facts, const Dependence *dependence) {
   Scene *scene = facts->scene;
-  Question question = {.facts = facts, .loop = facts->loop};
+  Question question = {.facts = facts, .loop = facts->loop, .has_rows = dependence->is_in_rows};
   question.layout = pair_layout(&question, dependence->first, dependence->second);
   isl_set *set = conflicts(&question);
   Witness witness = {.offset = term_constant(scene->terms, 0)};

@@ -51,11 +51,25 @@ static Polynomial rescaled(Polynomial polynomial, Wide content) {
   return result;
 }
 
+// The constant part leans towards the start of a row, where most loops begin.
+static Polynomial nearest_multiples(Polynomial value, Wide stride, Polynomial *remainder) {
+  Polynomial quotient = {0};
+  FOR_EACH_REF(monomial, value) {
+    Wide biased = monomial->coefficient + stride / (monomial->factors.count ? 2 : 4);
+    quotient =
+        polynomial_add(quotient, 1, polynomial_single(biased / stride - (biased % stride < 0), monomial->factors));
+  }
+  *remainder = polynomial_add(value, -stride, quotient);
+  return quotient;
+}
+
 // Takes whole multiples of the strides out of `value`, the last stride first. A varying factor may only be multiplied
 // by a constant. `quotients` gets one entry for each stride.
 static Polynomial decompose(Polynomial value, Polynomials strides, bool only_constants, Polynomial *quotients) {
   for (int i = strides.count; i-- > 0;) {
-    Polynomial remainder, quotient = polynomial_divide(value, strides.items[i], &remainder);
+    Polynomial remainder, stride = strides.items[i];
+    Polynomial quotient = polynomial_degree(stride) ? polynomial_divide(value, stride, &remainder)
+                                                    : nearest_multiples(value, stride.items[0].coefficient, &remainder);
     bool is_usable = !only_constants || polynomial_degree(quotient) == 0;
     quotients[i] = is_usable ? quotient : (Polynomial){0};
     value = is_usable ? remainder : value;
@@ -117,7 +131,24 @@ static void add_strides(Polynomials *strides, Summands summands) {
     add_stride(strides, *candidate);
 }
 
-static Polynomials find_strides(TermTable *terms, Accesses accesses, Polynomials offsets) {
+// Shorter strides are those of interleaved data.
+enum { SHORTEST_ROW = 8 };
+
+static void add_constant_strides(Polynomials *strides, Summands written, Wide element) {
+  for (Wide last = SHORTEST_ROW * element - 1, next = 0;; last = next, next = 0) {
+    FOR_EACH_REF(summand, written) {
+      Wide size =
+          summand->coefficient.count && !polynomial_degree(summand->coefficient) ? content_of(summand->coefficient) : 0;
+      next = size > last && (!next || size < next) ? size : next;
+    }
+    if (!next)
+      return;
+    PUSH(*strides, polynomial_single(next, (Terms){0}));
+    next += next / 2;
+  }
+}
+
+static Polynomials find_strides(TermTable *terms, Accesses accesses, Polynomials offsets, bool has_rows) {
   Summands written = {0}, expanded = {0};
   for (int i = 0; i < accesses.count; i++) {
     Summands own = {0};
@@ -131,6 +162,9 @@ static Polynomials find_strides(TermTable *terms, Accesses accesses, Polynomials
   Polynomials strides = {0};
   add_strides(&strides, written);
   add_strides(&strides, expanded);
+  if (has_rows && !strides.count && accesses.items[0]->size->kind == TERM_CONSTANT &&
+      accesses.items[0]->size->value > 0)
+    add_constant_strides(&strides, written, accesses.items[0]->size->value);
   return strides;
 }
 
@@ -162,9 +196,9 @@ static Polynomial *subscripts_of(const Facts *facts, Polynomial offset, const Co
   return subscripts;
 }
 
-static Layout layout_of_offsets(const Facts *facts, Accesses accesses, Polynomials offsets) {
+static Layout layout_of_offsets(const Facts *facts, Accesses accesses, Polynomials offsets, bool has_rows) {
   TermTable *terms = facts->scene->terms;
-  Polynomials strides = find_strides(terms, accesses, offsets);
+  Polynomials strides = find_strides(terms, accesses, offsets, has_rows);
   Layout layout = {.accesses = accesses};
   PUSH(layout.dimensions, (Dimension){.stride = term_constant(terms, 1)});
   FOR_EACH_REF(stride, strides)
@@ -177,11 +211,19 @@ static Layout layout_of_offsets(const Facts *facts, Accesses accesses, Polynomia
   return layout;
 }
 
-Layout layout_of(const Facts *facts, Accesses accesses) {
+static Polynomials offsets_of(const Facts *facts, Accesses accesses) {
   Polynomials offsets = {0};
   FOR_EACH(access, accesses)
     PUSH(offsets, access_offset(facts, access)->polynomial);
-  return layout_of_offsets(facts, accesses, offsets);
+  return offsets;
+}
+
+Layout layout_of(const Facts *facts, Accesses accesses) {
+  return layout_of_offsets(facts, accesses, offsets_of(facts, accesses), false);
+}
+
+Layout layout_in_rows(const Facts *facts, Accesses accesses) {
+  return layout_of_offsets(facts, accesses, offsets_of(facts, accesses), true);
 }
 
 isl_set *layout_elements(Scene *scene, const Layout *layout, int access) {
@@ -219,7 +261,7 @@ bool layout_bounds(const Facts *facts, const Layout *layout, int access, int dim
 static bool hull_of(const Facts *facts, Access *access, Polynomial offset, Bounds *hull) {
   Polynomials offsets = {0};
   PUSH(offsets, offset);
-  Layout layout = layout_of_offsets(facts, ACCESSES(access), offsets);
+  Layout layout = layout_of_offsets(facts, ACCESSES(access), offsets, false);
   if (!layout_bounds(facts, &layout, 0, 0, hull))
     return false;
   for (int i = 1; i < layout.dimensions.count; i++) {

@@ -24,6 +24,7 @@ typedef struct Layout {
 } Layout;
 
 Layout layout_of(const Facts *facts, Accesses accesses);
+Layout layout_in_rows(const Facts *facts, Accesses accesses); // also makes dimensions of long constant strides
 Accesses accesses_of(int count, Access *const *items);
 #define ACCESSES(...) accesses_of(COUNT_OF(((Access *[]){__VA_ARGS__})), (Access *[]){__VA_ARGS__})
 

@@ -1,6 +1,6 @@
-# LLVM's version file accepts only its own major and minor version, so take the newest installation and check it here.
+# LLVM's version file accepts only its own major and minor version, so find an installation and check it here.
+# The oldest keeps a build folder working when a newer one is added; LLVM_DIR chooses another.
 file(GLOB llvm_prefixes /usr/lib/llvm-19 /usr/lib/llvm-[2-9][0-9])
-list(REVERSE llvm_prefixes)
 foreach(prefix IN LISTS llvm_prefixes)
   if(NOT LLVM_DIR AND EXISTS ${prefix}/include/clang/AST/AST.h)
     set(LLVM_DIR ${prefix}/lib/cmake/llvm)
