@@ -22,7 +22,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 # The folders' names are fixed, because prange finds include/ and lib/ beside its own bin/.
-install(TARGETS prange DESTINATION bin)
+install(TARGETS prange prange-tune DESTINATION bin)
 install(FILES ${PROJECT_BINARY_DIR}/bin/prange-cc DESTINATION bin)
 install(DIRECTORY runtime/include ${PROJECT_BINARY_DIR}/lib DESTINATION .)
 install(FILES packaging/prange.1 packaging/prange-cc.1 DESTINATION share/man/man1)

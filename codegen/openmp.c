@@ -3,6 +3,7 @@
 #include "codegen/entry.h"
 #include "codegen/openmp/job.h"
 #include "codegen/openmp/vector.h"
+#include "codegen/tune/threads.h"
 
 typedef LIST(Job *) Jobs;
 
@@ -80,10 +81,12 @@ static void print_step(Entry *entry, const Step *step, Jobs jobs) {
 }
 
 void openmp_print_plan(Printer *printer, const Unit *unit, const Plan *plan, const char *name, bool is_static) {
-  (void)unit;
   Jobs jobs = make_jobs(plan, name);
   FOR_EACH(job, jobs)
     job_print_functions(printer, job);
+  Job *main_job = job_of(jobs, plan->main);
+  if (unit->settings.tune && main_job)
+    main_job->tunable = tune_job(printer->out, unit, plan, main_job);
 
   Entry entry = {.printer = printer, .out = printer->out, .plan = plan};
   print_reset_names(printer);
@@ -102,4 +105,6 @@ void openmp_print_plan(Printer *printer, const Unit *unit, const Plan *plan, con
 void openmp_print_includes(Text *out, const Unit *unit) {
   text_line(out, "#include <prange/openmp.h>");
   vector_print_includes(out, unit);
+  if (unit->settings.tune)
+    text_line(out, "#include <prange/tune.h>");
 }

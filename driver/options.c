@@ -85,6 +85,7 @@ static const Option known_options[] = {
     {"--diagnostics", "1..4", "explain what was done to each loop, and why", .set = set_diagnostics},
     {"--report", "FILE.json|FILE.html|DIR/", "write the same facts to a file", .set = add_report},
     {"--check", NULL, "build a program that tests the pragmas' assertions", FLAG(settings.check)},
+    {"--tune", NULL, "specialise and tune loops at run time; see also prange-tune", FLAG(settings.tune)},
     {"--disable", "PASS,...", "switch off optimisations, listed below", .set = disable_passes},
     {"--gpu-arch", "sm_NN,...", "the GPUs to compile for (default: the local ones)", .set = add_gpu_architectures},
     {"--werror", NULL, "make prange's warnings errors", FLAG(werror)},
@@ -95,7 +96,6 @@ static const Option known_options[] = {
     {"--help", NULL, "print this text", FLAG(show_help)},
     {"-h", NULL, NULL, FLAG(show_help)},
     {"--version", NULL, "print the version", FLAG(show_version)},
-    {"--tune", NULL, NULL, FLAG(settings.tune)},
 };
 
 static bool is_long(const char *name) { return string_starts_with(name, "--"); }
@@ -216,8 +216,6 @@ Options options_parse(Strings words) {
   else
     parse_words(&options, words_from(words, 1));
 
-  if (options.settings.tune)
-    console_fail(EXIT_BAD_CALL, "'--tune' is not available in this version of prange");
   if (options.command.count && options.output)
     console_fail(EXIT_BAD_CALL, "in a build step, '-o' goes after the compiler's name");
   if (options.command.count && options.build_folder)

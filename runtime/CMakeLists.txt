@@ -15,6 +15,7 @@ add_library(prange_runtime STATIC ${sources})
 set_target_properties(prange_runtime PROPERTIES OUTPUT_NAME prange)
 target_include_directories(prange_runtime PUBLIC include ${PROJECT_SOURCE_DIR})
 
+add_subdirectory(tune)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt)
   add_subdirectory(gpu)
 endif()

@@ -11,6 +11,7 @@ typedef struct Job {
   Vars states;                       // of its own accumulations
   LIST(const struct Job *) prefixes; // the jobs of the sweep's prefixes
   Vars inputs;                       // the host variables that workers read
+  struct Tunable *tunable;           // of the main sweep, under --tune
 
   // Variables of the entry function, once the job has been launched.
   const char *team, *shares_states;

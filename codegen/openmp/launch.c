@@ -1,6 +1,7 @@
 // codegen/openmp/launch.c: how the entry function runs one sweep. It picks a version, cuts the shares and reserves all
 // memory while it can still give up; then it starts the workers, and merges what they leave.
 #include "codegen/openmp/job.h"
+#include "codegen/tune/threads.h"
 
 // Recording one touch and comparing it with the others.
 enum { CYCLES_PER_TOUCH = 40 };
@@ -66,7 +67,8 @@ static void print_choice(const Launch *launch) {
   text_line(printer->out, "#ifdef PRANGE_HAS_VECTORS");
   for (int k = 0; k < last; k++) {
     const CpuVersion *version = cpu->versions.items[k];
-    (k ? text_reopen : text_open)(printer->out, "%sif (%s)", k ? "else " : "", version_test(printer, version));
+    const char *test = job->tunable ? tunable_picks(job->tunable, k) : version_test(printer, version);
+    (k ? text_reopen : text_open)(printer->out, "%sif (%s)", k ? "else " : "", test);
     print_adoption(launch, version);
   }
   text_close_with(printer->out, " else");
@@ -91,11 +93,15 @@ static void print_copies_or_atomics(const Launch *launch) {
 
 // ---- Shares and memory
 
-static void print_cut(Entry *entry, const Job *job) {
+static const char *cut_style(const CpuSweep *cpu) {
   static const char *const styles[] = {[CUT_EVEN] = "PRANGE_EVEN",
                                        [CUT_UNEVEN] = "PRANGE_UNEVEN",
                                        [CUT_GUIDED] = "PRANGE_GUIDED",
                                        [CUT_REPRODUCIBLE] = "PRANGE_REPRODUCIBLE"};
+  return styles[cpu->cut == CUT_SEARCH ? CUT_UNEVEN : cpu->cut];
+}
+
+static void print_cut(Entry *entry, const Job *job) {
   const CpuSweep *cpu = job->cpu;
   bool is_scan = job->sweep->kind == SWEEP_PREFIX || job->prefixes.count;
   if (is_scan && entry->first_scan) {
@@ -103,7 +109,8 @@ static void print_cut(Entry *entry, const Job *job) {
   } else if (cpu->cut == CUT_SEARCH) {
     text_line(entry->out, "prange_team_cut_search(&%s);", job->team);
   } else {
-    text_line(entry->out, "prange_team_cut(&%s, %s, %s, %s);", job->team, styles[cpu->cut],
+    text_line(entry->out, "prange_team_cut(&%s, %s, %s, %s);", job->team,
+              job->tunable ? format("prange_tune_style(&%s)", job->tunable->trial) : cut_style(cpu),
               cpu->chunk ? print_expr(entry->printer, cpu->chunk) : "0",
               job->states.count ? format("sizeof(struct %s_state)", job->name) : "0");
   }
@@ -174,6 +181,16 @@ static void print_team(Entry *entry, Job *job) {
   text_line(entry->out, "prange_team_start(&%s, &%s, %d);", job->team, entry->run, job->cpu->is_dynamic);
 }
 
+static void print_tuned_choice(const Launch *launch) {
+  const Job *job = launch->job;
+  Strings tests = {0};
+  for (int k = 0; k < job->cpu->versions.count - 1; k++)
+    PUSH(tests, version_test(launch->entry->printer, job->cpu->versions.items[k]));
+  tune_job_begin(launch->entry, job, tests, cut_style(job->cpu));
+  print_choice(launch);
+  tune_job_adopt_code(launch->entry, job, launch->function);
+}
+
 void job_print_launch(Entry *entry, Job *job) {
   const Sweep *sweep = job->sweep;
   Launch launch = {entry, job, .function = print_fresh_name(entry->printer, "version"),
@@ -182,7 +199,7 @@ void job_print_launch(Entry *entry, Job *job) {
     launch.sizes = print_fresh_name(entry->printer, "buffer_sizes");
   print_inspection_cost(entry, job);
   print_team(entry, job);
-  print_choice(&launch);
+  (job->tunable ? print_tuned_choice : print_choice)(&launch);
   launch.copies = copies_print_declarations(entry, job);
   if (launch.copies.count)
     print_copies_or_atomics(&launch);
@@ -198,4 +215,6 @@ void job_print_launch(Entry *entry, Job *job) {
                          "guard");
   copies_print_merging(entry, job, launch.copies);
   job_print_merging(entry, job);
+  if (job->tunable)
+    tune_job_end(entry, job);
 }

@@ -38,11 +38,13 @@ void prange_commit(prange_run *run) {
     prange_trace("run", run->site, "on=serial why=%s", run->why_serial);
   } else {
     prange_trace("run", run->site, "on=openmp threads=%d", run->threads);
-    prange_profile_detail(run->site, "threads=%d", run->threads);
+    prange_profile_team(run);
   }
 }
 
 void prange_end(prange_run *run) {
+  if (run->balance)
+    prange_profile_balance(run);
   prange_release_memory(run);
   if (prange_get_settings()->profile)
     prange_profile_run(run->site, run->started, run->why_serial);

@@ -1,4 +1,5 @@
 // runtime/cpu/settings.c: what the environment asks for. A value that makes no sense is ignored, with a warning.
+#define _GNU_SOURCE
 #include "runtime/cpu/support.h"
 #include <errno.h>
 #include <pthread.h>
@@ -35,8 +36,10 @@ static void read_once(void) {
       .threads = threads < MOST_THREADS ? (int)threads : MOST_THREADS,
       .min_work = prange_environment_number("PRANGE_MIN_WORK", 0, -1),
       .trace = prange_environment_flag("PRANGE_TRACE"),
-      .profile = prange_environment_flag("PRANGE_PROFILE"),
+      .prints_profile = prange_environment_flag("PRANGE_PROFILE"),
+      .timeline = prange_environment_flag("PRANGE_TIMELINE") ? secure_getenv("PRANGE_TIMELINE") : NULL,
   };
+  settings.profile = settings.prints_profile || settings.timeline;
   __atomic_store_n(&prange_known_settings, &settings, __ATOMIC_RELEASE);
 }
 

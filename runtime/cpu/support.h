@@ -13,7 +13,9 @@
 typedef struct prange_settings {
   int threads;     // PRANGE_NUM_THREADS, or 0
   double min_work; // PRANGE_MIN_WORK, or negative
-  bool trace, profile;
+  bool trace, prints_profile;
+  const char *timeline; // PRANGE_TIMELINE, or NULL
+  bool profile;         // either of the last two
 } prange_settings;
 
 extern const prange_settings *prange_known_settings; // null until they have been read
@@ -36,14 +38,22 @@ void prange_warn(const prange_site *site, const char *pattern, ...) PRANGE_PRINT
 // Flushes the program's output, and ends it with status 1.
 __attribute__((noreturn)) void prange_fail(const prange_site *site, const char *pattern, ...) PRANGE_PRINTF(2);
 
-// ---- PRANGE_PROFILE; these do nothing without it
+double prange_clock(void); // in seconds
 
-double prange_profile_clock(void); // in seconds
+// ---- PRANGE_PROFILE and PRANGE_TIMELINE; these do nothing without them
+
+double prange_profile_clock(void);
 // A call that began at `started`. `why_serial` is NULL if it ran in parallel.
 void prange_profile_run(prange_site *site, double started, const char *why_serial);
 void prange_profile_copy(prange_site *site, long bytes);
 // The last column of the loop's row: how its latest parallel call ran.
 void prange_profile_detail(prange_site *site, const char *pattern, ...) PRANGE_PRINTF(2);
+void prange_profile_variant(prange_site *site, const char *variant); // follows that, under --tune
+// Before the main sweep's workers start, and after they have finished.
+void prange_profile_team(prange_run *run);
+void prange_profile_balance(const prange_run *run);
+// The calling thread's time from `started` until now.
+void prange_timeline_span(const char *category, const prange_site *site, double started, const char *detail);
 
 // ---- Threads
 

@@ -92,8 +92,11 @@ static inline int prange_take_share(prange_team *team, prange_share *share) {
     share->number = __atomic_fetch_add(&team->next_share, 1, __ATOMIC_RELAXED);
   else
     share->number += team->workers;
-  if (share->number >= team->shares.count)
+  if (share->number >= team->shares.count) {
+    if (team->run->balance)
+      team->run->balance->note_finish(team->run);
     return 0;
+  }
   share->begin = prange_share_begin(&team->shares, share->number);
   share->end = prange_share_begin(&team->shares, share->number + 1);
   return share->begin < __atomic_load_n(&team->limit, __ATOMIC_RELAXED);

@@ -19,8 +19,15 @@ typedef struct prange_run {
   double work;
   const char *why_serial;
   double started;
-  struct prange_block *blocks; // memory that is released when the run ends
+  struct prange_balance *balance; // of the main sweep, while it is profiled
+  struct prange_block *blocks;    // memory that is released when the run ends
 } prange_run;
+
+typedef struct prange_balance {
+  void (*note_finish)(const prange_run *run); // each worker calls it when no share is left
+  double started;
+  long workers, busy, longest; // the last two in nanoseconds
+} prange_balance;
 
 // A loop with less work is left to the user's own code with no call at all. It is 0 until the environment has been
 // read, and stays 0 while tracing or profiling.

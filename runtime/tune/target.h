@@ -1,0 +1,47 @@
+// runtime/tune/target.h: what the tuner needs to know of the CPU or of a GPU, and what it does for them.
+#pragma once
+#include "runtime/tune/search.h"
+#include "runtime/tune/text.h"
+
+#pragma GCC visibility push(hidden)
+
+enum { MOST_OPTIONS = 24, MOST_FLAGS = 64 };
+
+typedef struct Knob {
+  const char *name;
+  int freedom;                       // the PRANGE_TUNE_* that it needs
+  const char *options[MOST_OPTIONS]; // the first is the untuned program's
+} Knob;
+
+// Every target's knobs begin with these two. The versions are those that apply, in the cost model's order.
+enum { KNOB_CODE, KNOB_VERSION };
+#define VERSION_KNOB {"version", PRANGE_TUNE_VERSION, {"first", "second", "third", "fourth"}}
+
+typedef struct Compiler {
+  const char *(*identity)(void); // tells it from others without running it; NULL if there is none
+  // May run on a thread of its own. `flags` ends with NULL.
+  Bytes (*compile)(const char *source, const char *const *flags, Line *error);
+  void (*interrupt)(void);                // makes this and later compilations fail soon; may be NULL
+  void *(*load)(Bytes code, Line *error); // for prange_trial.code
+} Compiler;
+
+// The circumstances of one call.
+typedef struct Call {
+  const struct Target *target;
+  prange_trial *trial;
+  const char *(*hardware)(void);
+} Call;
+
+typedef struct Target {
+  Knob knobs[PRANGE_MOST_KNOBS];
+  const Compiler *compiler;
+  bool (*is_promising)(const Call *call, const prange_version *version, Choice choice);
+  // Adds compiler flags, each after a space, and returns true; or returns false if built-in code can run the choice.
+  bool (*add_flags)(const Call *call, const prange_version *version, Choice choice, Line *flags);
+} Target;
+
+// Fills in the trial's `version`, `code`, `options` and `timed`. It never waits for another thread.
+void prange_tuner_choose(const Call *call);
+void prange_tuner_record(const Call *call, double seconds); // if the trial is `timed`
+
+#pragma GCC visibility pop

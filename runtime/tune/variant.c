@@ -1,0 +1,69 @@
+// runtime/tune/variant.c: see variant.h.
+#include "runtime/tune/variant.h"
+
+int prange_variant_version(const prange_trial *trial, Choice choice) {
+  int passed = 0;
+  for (int k = 0; k < trial->version_count; k++)
+    if (trial->versions[k].applies && passed++ == choice.options[KNOB_VERSION])
+      return k;
+  return -1;
+}
+
+static const prange_version *version_of(const Call *call, Choice choice) {
+  return &call->trial->versions[prange_variant_version(call->trial, choice)];
+}
+
+bool prange_variant_is_compiled(const Call *call, Choice choice) {
+  Line flags;
+  flags.length = 0;
+  return call->target->add_flags(call, version_of(call, choice), choice, &flags);
+}
+
+static bool allows(Choice choice, const void *context) {
+  const Call *call = context;
+  if (prange_variant_version(call->trial, choice) < 0 ||
+      !call->target->is_promising(call, version_of(call, choice), choice))
+    return false;
+  return !prange_variant_is_compiled(call, choice) ||
+         ((call->trial->tunable->freedoms & PRANGE_TUNE_CODE) && call->target->compiler->identity());
+}
+
+Space prange_variant_space(const Call *call) {
+  Space space = {.allows = allows, .context = call};
+  for (int k = 0; k < PRANGE_MOST_KNOBS; k++) {
+    const Knob *knob = &call->target->knobs[k];
+    int *count = &space.option_counts[k];
+    while ((knob->freedom & call->trial->tunable->freedoms) && *count < MOST_OPTIONS && knob->options[*count])
+      ++*count;
+  }
+  return space;
+}
+
+Line prange_variant_describe(const Call *call, const Problem *problem, Choice choice) {
+  Line line = {0};
+  prange_line_add(&line, "version=%s", version_of(call, choice)->name);
+  for (int k = 0; k < PRANGE_MOST_KNOBS; k++)
+    if (k != KNOB_VERSION && choice.options[k])
+      prange_line_add(&line, " %s=%s", call->target->knobs[k].name, call->target->knobs[k].options[choice.options[k]]);
+  const char *gap = " values=";
+  for (int k = 0; problem && k < PRANGE_MOST_VALUES; k++)
+    if (problem->traits.fixed >> k & 1) {
+      prange_line_add(&line, "%s%s:%d", gap, problem->tunable->value_names[k], problem->traits.values[k]);
+      gap = ",";
+    }
+  return line;
+}
+
+Delivery prange_variant_build(const Call *call, const Problem *problem, Choice choice, Effort effort) {
+  const prange_tunable *tunable = problem->tunable;
+  Order order = {call->target->compiler, tunable->site, tunable->source, .origin = problem->origin,
+                 .summary = prange_variant_describe(call, problem, choice)};
+  call->target->add_flags(call, version_of(call, choice), choice, &order.flags);
+  prange_line_add(&order.flags, " -DPRANGE_VERSION=%d", prange_variant_version(call->trial, choice));
+  for (int k = 0; k < tunable->value_count; k++)
+    if (problem->traits.fixed >> k & 1)
+      prange_line_add(&order.flags, " -Dprange_value_%d(x)=%d", k, problem->traits.values[k]);
+    else
+      prange_line_add(&order.flags, " -Dprange_value_%d(x)=x", k);
+  return prange_build(&order, effort);
+}
