@@ -25,6 +25,7 @@ add_subdirectory(runtime)
 
 if(PRANGE_SANITIZE)
   add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(PRANGE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

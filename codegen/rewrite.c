@@ -198,8 +198,10 @@ static void print_passage(const Rewriter *rewriter, Text *out, const Passage *pa
   const Change *changed = map_get(&rewriter->changes, passage);
   __auto_type insertions = LIST_COPY(changed->insertions);
   __auto_type spans = LIST_COPY(passage->spans);
-  qsort(insertions.items, (size_t)insertions.count, sizeof(Insertion), compare_insertions);
-  qsort(spans.items, (size_t)spans.count, sizeof(Span), compare_spans);
+  if (insertions.count)
+    qsort(insertions.items, (size_t)insertions.count, sizeof(Insertion), compare_insertions);
+  if (spans.count)
+    qsort(spans.items, (size_t)spans.count, sizeof(Span), compare_spans);
   if (passage->file)
     print_position(out, (Position){passage->file, 1});
 

@@ -158,3 +158,8 @@ Unit *parse_unit(const FrontendInput &input) {
 } // namespace prange
 
 Unit *frontend_parse(const FrontendInput *input) { return prange::parse_unit(*input); }
+
+#ifdef PRANGE_SANITIZE
+// LLVM's allocator poisons memory in the inline code that is compiled here, and its library would not unpoison it.
+extern "C" const char *__asan_default_options() { return "allow_user_poisoning=0"; }
+#endif

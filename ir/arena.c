@@ -4,7 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+// AddressSanitizer sees an overrun only if each object has a chunk of its own.
+#ifdef PRANGE_SANITIZE
+enum { CHUNK_BYTES = 0, ALIGNMENT = 16 };
+#else
 enum { CHUNK_BYTES = 1 << 18, ALIGNMENT = 16 };
+#endif
 
 typedef struct Chunk {
   struct Chunk *next;
