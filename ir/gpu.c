@@ -1,7 +1,12 @@
-// ir/gpu.c: the library functions that kernels can call. runtime/include/prange/cuda/ defines those that CUDA lacks.
+// ir/gpu.c: mostly the library functions that kernels can call. runtime/include/prange/cuda/ defines those that CUDA
+// lacks.
 #include "ir/gpu.h"
 #include "ir/library.h"
 #include <string.h>
+
+void kernel_assume(Kernel *kernel, const Expr *test) {
+  kernel->condition = kernel->condition ? expr_binary(OP_AND_THEN, kernel->condition, test) : test;
+}
 
 static const struct {
   const char *scope;

@@ -20,10 +20,11 @@ typedef struct Spread {
   const InnerLoop *inner; // on AXIS_TEAM: its reductions are merged over the team afterwards
 } Spread;
 
-// results[row][column] get the sum over all steps of left(row, step) * right(column, step).
+// In each batch, results[row][column] get the sum over all steps of term(left(row, step), right(column, step)).
 typedef struct Contraction {
-  Var *row, *column, *step; // unsigned
-  Var *sum;
+  Var *batch, *row, *column, *step;    // unsigned
+  Var *left_value, *right_value, *sum; // of one type
+  const Expr *term;
   const Expr *depth;                        // host expression (long)
   Stmt *left, *right;                       // blocks that return a factor's address
   bool left_along_depth, right_along_depth; // consecutive steps are neighbours in memory
@@ -43,8 +44,9 @@ typedef struct Pad {
 typedef enum Layout { LAYOUT_GRID, LAYOUT_SHARES, LAYOUT_TILES, LAYOUT_SINGLE } Layout;
 
 typedef struct Kernel {
-  const char *name;      // what tells it from the sweep's other kernels; NULL for the plain one
-  const Expr *condition; // host test that it applies; NULL for the plain one
+  const char *name;          // what tells it from the sweep's other kernels; NULL for the plain one
+  const Expr *condition;     // host test that it applies; NULL for the plain one
+  const struct Kernel *next; // does the next part of every iteration; may be NULL
   Layout layout;
   Stmt *body;
   Map spreads;   // from loops of the body to their Spread
@@ -53,6 +55,8 @@ typedef struct Kernel {
 
   const Expr *team_trips; // host expression (long): about how long the loops on AXIS_TEAM are; NULL if there are none
   int64_t team_element;   // the size of the elements that those loops stream through, or 0
+  int64_t team_crossing;  // the same for elements that they stride over, while neighbouring iterations lie side by side
+  bool has_solo_variant;  // it is also compiled for teams of one
   const Contraction *contraction;
   LIST(Pad *) pads;
 
@@ -68,6 +72,7 @@ typedef struct GpuSweep {
   LIST(const Kernel *) kernels; // the first that applies runs; the last is the plain one
   Vars results;                 // the host variables that it sets
   Stmt *seed;
+  const Expr *is_needed; // host test for a sweep with one kernel; NULL if it always runs
 } GpuSweep;
 
 // What a function must tell the run-time library before one of its statements, for data to stay on the device.
@@ -94,6 +99,8 @@ typedef struct GpuPlan {
   Sweep *in_order;            // NULL if there is no need, or no kernel
   const Residency *residency; // of the loop's function; NULL if nothing stays on the device
 } GpuPlan;
+
+void kernel_assume(Kernel *kernel, const Expr *test); // adds to its condition
 
 // How kernels spell a function of the C library or of prange's; NULL if they cannot call it.
 const char *gpu_function_name(const Function *function);

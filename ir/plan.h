@@ -133,6 +133,7 @@ typedef struct Sweep {
   LIST(const Scratch *) scratches;
   Footprints footprints; // what it touches; their ranges are known by the time it runs, if ever
   Footprints measures;   // those whose ranges an inspection finds, if it does nothing else
+  bool reads_unbounded;  // an inspection of memory whose range is not known yet
   bool records_touches;  // it calls prange_touch, and fails like a guard unless the touches are free of conflict
   bool is_uneven;        // iterations differ in length
   struct CpuSweep *cpu;  // the back ends' decisions

@@ -67,7 +67,7 @@ static void open_kernel(Emitter *emitter) {
   FOR_EACH(pad, emitter->kernel->pads)
     PUSH(emitter->pads, own_parameter(emitter, &parameters, "prange_pad", format("%s_pad", pad->name)));
 
-  if (emitter->kernel->contraction)
+  if (kernel_table_size(emitter->kernel) > 1)
     text_line(emitter->out, "template <int prange_variant>");
   text_line(emitter->out, "__global__ void __launch_bounds__(%s)", launch_bounds(emitter));
   text_locate(emitter->out, emitter->plan->loop->loc);
@@ -185,6 +185,7 @@ static void print_tiles(Emitter *emitter) {
   const Contraction *tiles = emitter->kernel->contraction;
   const char *row = print_variable(printer, tiles->row), *column = print_variable(printer, tiles->column),
              *step = print_variable(printer, tiles->step);
+  text_line(emitter->out, "const %s = blockIdx.y;", print_variable(printer, tiles->batch));
   text_line(emitter->out, "prange::contract<%s, prange_variant, %s, %s>(%s, %s, %s,",
             print_type(printer, tiles->sum->type), tiles->left_along_depth ? "true" : "false",
             tiles->right_along_depth ? "true" : "false", print_expr(printer, emitter->kernel->extents.items[1]),
@@ -193,6 +194,9 @@ static void print_tiles(Emitter *emitter) {
   print_statements(printer, tiles->left);
   text_reopen(emitter->out, ", [&](%s, %s)", column, step);
   print_statements(printer, tiles->right);
+  text_reopen(emitter->out, ", [&](%s, %s)", print_variable(printer, tiles->left_value),
+              print_variable(printer, tiles->right_value));
+  text_line(emitter->out, "return %s;", print_expr(printer, tiles->term));
   text_reopen(emitter->out, ", [&](%s, %s, %s)", row, column, print_variable(printer, tiles->sum));
   print_statements(printer, tiles->finish);
   text_close_with(emitter->out, ");");
@@ -217,7 +221,8 @@ static void print_kernel(Emitter *emitter) {
   open_kernel(emitter);
   if (kernel->layout == LAYOUT_GRID || emitter->bins.count) {
     scope->team = print_fresh_name(emitter->printer, "team");
-    text_line(emitter->out, "const prange::Team %s(%s);", scope->team,
+    text_line(emitter->out, "const prange::Team %s(%s%s);", scope->team,
+              kernel->has_solo_variant ? "prange_variant ? 1 : " : "",
               kernel->team_trips ? format("%s.team", scope->launch) : "1");
   }
   if (kernel->translates)
@@ -244,7 +249,7 @@ static void print_table(Emitter *emitter, Text *out) {
       text_line(out, "{PRANGE_KERNEL(%s<%d>), prange::Tiling<%s, %d>::described},", name, variant,
                 print_type(emitter->printer, kernel->contraction->sum->type), variant);
     else
-      text_line(out, "{PRANGE_KERNEL(%s), {}},", name);
+      text_line(out, "{PRANGE_KERNEL(%s%s), {}},", name, kernel->has_solo_variant ? format("<%d>", variant) : "");
   }
   text_close_with(out, ";");
 }
@@ -256,16 +261,17 @@ static void print_sweep(Printer *printer, const Plan *plan, const Sweep *sweep, 
     print_result_members(printer, sweep);
     text_close_with(printer->out, ";");
   }
-  FOR_EACH(kernel, sweep->gpu->kernels) {
-    Emitter emitter = {.printer = printer,
-                       .out = printer->out,
-                       .scope = printer->context,
-                       .plan = plan,
-                       .sweep = sweep,
-                       .kernel = kernel};
-    print_kernel(&emitter);
-    print_table(&emitter, tables);
-  }
+  FOR_EACH(first, sweep->gpu->kernels)
+    for (const Kernel *kernel = first; kernel; kernel = kernel->next) {
+      Emitter emitter = {.printer = printer,
+                         .out = printer->out,
+                         .scope = printer->context,
+                         .plan = plan,
+                         .sweep = sweep,
+                         .kernel = kernel};
+      print_kernel(&emitter);
+      print_table(&emitter, tables);
+    }
 }
 
 const char *cuda_print_kernels(const Unit *unit) {

@@ -71,8 +71,8 @@ static void describe_shape(Description *description) {
   if (description->sweep == plan->main && plan->clauses.block.count)
     PUSH(*fields, format(".block = {%s}", list_of(printer, plan->clauses.block)));
   if (kernel->team_trips)
-    PUSH(*fields, format(".team_trips = %s, .team_element = %ld", print_expr(printer, kernel->team_trips),
-                         kernel->team_element));
+    PUSH(*fields, format(".team_trips = %s, .team_element = %ld, .team_crossing = %ld",
+                         print_expr(printer, kernel->team_trips), kernel->team_element, kernel->team_crossing));
 }
 
 static void describe_values(Description *description) {
@@ -159,6 +159,15 @@ static void print_kernel_launch(Glue *glue, const Sweep *sweep, const Kernel *ke
   print_leave_device_unless(glue, format("prange_gpu_run(%s, &prange_sweep)", glue->run));
 }
 
+static void print_parts(Glue *glue, const Sweep *sweep, const Kernel *kernel, const char *results) {
+  for (; kernel->next; kernel = kernel->next) {
+    text_open(glue->out, "%s", "");
+    print_kernel_launch(glue, sweep, kernel, results);
+    text_close(glue->out);
+  }
+  print_kernel_launch(glue, sweep, kernel, results);
+}
+
 static void copy_results(Glue *glue, const Sweep *sweep, const char *results, bool to_variables) {
   FOR_EACH(result, sweep->gpu->results) {
     const char *name = print_name(glue->printer, result),
@@ -200,12 +209,13 @@ void print_launch(Glue *glue, const Sweep *sweep) {
     text_line(glue->out, "prange_prefix %s;", (const char *)map_get(&glue->prefixes, sweep));
   }
   FOR_EACH(kernel, sweep->gpu->kernels) {
-    const char *test = kernel->condition ? format("if (%s)", print_expr(glue->printer, kernel->condition)) : "";
+    const Expr *condition = kernel->condition ? kernel->condition : sweep->gpu->is_needed;
+    const char *test = condition ? format("if (%s)", print_expr(glue->printer, condition)) : "";
     if (kernel == sweep->gpu->kernels.items[0])
       text_open(glue->out, "%s", test);
     else
       text_reopen(glue->out, "else%s%s", test[0] ? " " : "", test);
-    print_kernel_launch(glue, sweep, kernel, results);
+    print_parts(glue, sweep, kernel, results);
   }
   text_close(glue->out);
   if (results)

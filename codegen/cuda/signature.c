@@ -37,7 +37,7 @@ const char *kernel_table(const Plan *plan, const Sweep *sweep, const Kernel *ker
   return format("%s_kernels", kernel_name(plan, sweep, kernel));
 }
 
-int kernel_table_size(const Kernel *kernel) { return kernel->contraction ? TILINGS : 1; }
+int kernel_table_size(const Kernel *kernel) { return kernel->contraction ? TILINGS : 1 + kernel->has_solo_variant; }
 
 static void add_merges(Stmt *code, const Sweep *sweep) {
   FOR_EACH(accumulation, sweep->accumulations) {
@@ -59,9 +59,11 @@ Vars kernel_values(const Sweep *sweep, const Kernel *kernel) {
     block_add(code, stmt_declare(pad->memory, NULL));
   const Contraction *tiles = kernel->contraction;
   if (tiles)
-    block_add(code, BLOCK(stmt_declare(tiles->row, kernel->extents.items[1]),
-                          stmt_declare(tiles->column, kernel->extents.items[0]),
-                          stmt_declare(tiles->step, tiles->depth), stmt_declare(tiles->sum, NULL)));
+    block_add(code,
+              BLOCK(stmt_declare(tiles->row, kernel->extents.items[1]),
+                    stmt_declare(tiles->column, kernel->extents.items[0]), stmt_declare(tiles->step, tiles->depth),
+                    stmt_declare(tiles->batch, NULL), stmt_declare(tiles->left_value, NULL),
+                    stmt_declare(tiles->right_value, NULL), stmt_declare(tiles->sum, tiles->term)));
   block_add(code, kernel->body);
 
   Vars values = {0}, mentioned = stmt_free_variables(code);

@@ -21,6 +21,30 @@ static bool is_overwritten(const prange_gpu_array *array, const prange_gpu_sweep
   return has(array, PRANGE_GPU_OVERWRITTEN) && is_written(array, sweep) && (sweep->flags & PRANGE_GPU_IS_TRACED);
 }
 
+// A rough range must not fail a guard, nor keep a small histogram out of shared memory.
+int prange_gpu_must_measure(const prange_gpu *gpu, int array) {
+  const prange_gpu_array *own = &gpu->arrays[array];
+  bool is_large = own->allocation_high - own->allocation_low > BLOCK_COPIES_BYTES;
+  if (!has(own, PRANGE_GPU_IN_PLACE) || gpu->has_rows || (is_large && has(own, PRANGE_GPU_WRITES)))
+    return 1;
+  for (const prange_gpu_array *other = gpu->arrays; other < gpu->arrays + gpu->array_count; other++) {
+    bool may_share = !has(other, PRANGE_GPU_LOCATED) || other->allocation_low == own->allocation_low;
+    if (other != own && may_share && ((own->flags | other->flags) & PRANGE_GPU_WRITES))
+      return 1;
+  }
+  return 0;
+}
+
+long prange_gpu_allocation_start(const prange_gpu *gpu, int array) {
+  const prange_gpu_array *own = &gpu->arrays[array];
+  return own->allocation_low - own->base;
+}
+
+long prange_gpu_allocation_end(const prange_gpu *gpu, int array) {
+  const prange_gpu_array *own = &gpu->arrays[array];
+  return own->allocation_high - own->base;
+}
+
 // A `data` block tells how far an array extends, where the subscripts do not.
 static bool make_tight(const prange_gpu *gpu, prange_gpu_array *array) {
   if (!travels(array) || has(array, PRANGE_GPU_BOUNDED | PRANGE_GPU_TIGHT))

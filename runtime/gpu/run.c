@@ -34,8 +34,11 @@ bool prange_run_finds_device_memory(prange_gpu *gpu, long address, const char *n
 // A base may point just past its array, or far from the part in use: the range, once known, has the last word.
 static void classify(prange_gpu *gpu, prange_gpu_array *array, long address) {
   Allocation allocation;
-  if (prange_run_finds_device_memory(gpu, address, array->name, &allocation))
-    array->flags |= PRANGE_GPU_IN_PLACE;
+  if (!prange_run_finds_device_memory(gpu, address, array->name, &allocation))
+    return;
+  array->flags |= PRANGE_GPU_IN_PLACE;
+  array->allocation_low = allocation.low;
+  array->allocation_high = allocation.high;
 }
 
 void prange_gpu_locate(prange_gpu *gpu, int array, const void *base) {

@@ -4,6 +4,8 @@
 
 enum { MIRRORS = 16 * PRANGE_GPU_VIEWS }; // one expression may still need a copy that has lost its view
 
+enum { BLOCK_COPIES_BYTES = 96 << 10 }; // of shared memory, for a block's copies of accumulated arrays
+
 typedef struct Touch {
   Range range;
   bool is_write;

@@ -5,10 +5,10 @@
 
 enum {
   MOST_THREADS = 1024,
+  SECTOR_BYTES = 32,            // the least that a load fetches
   MOST_PARTIALS = 1 << 15,      // one block merges them
   SCAN_SHARE = 8,               // iterations: a longer share spreads a warp's loads over too many cache lines
   TEAM_COPIES_BYTES = 32 << 10, // of shared memory in a block; more would leave too few blocks on a multiprocessor
-  BLOCK_COPIES_BYTES = 96 << 10,
   ORDERED_COPIES_ELEMENTS = 4 << 20,
   POOL_BYTES = 1 << 30,
 };
@@ -53,7 +53,9 @@ static int choose_team(const Shaper *shaper) {
   to_fill *= sweep->flags & PRANGE_GPU_IS_UNEVEN ? 4 : 1;
   long team = power_of_two_from(divide_up(to_fill, max_long(iteration_count(sweep), 1)), PRANGE_BLOCK);
   if (sweep->team_element)
-    team = max_long(team, max_long(power_of_two_up_to(inner / 6), 32 / sweep->team_element));
+    team = max_long(team, max_long(power_of_two_up_to(inner / 6), SECTOR_BYTES / sweep->team_element));
+  else if (sweep->team_crossing) // a warp still reads whole sectors, unless that leaves the device idle
+    team = min_long(team, max_long(sweep->team_crossing * PRANGE_WARP / SECTOR_BYTES, team / 8));
   team = min_long(team, min_long(power_of_two_up_to(inner / 4), PRANGE_BLOCK));
   return (int)TUNE("T_TEAM", power_of_two_up_to(team)) * (inner > 0) + (inner <= 0);
 }
@@ -240,7 +242,7 @@ static void cover_shares(Shaper *shaper) {
 // The time is that of the busiest multiprocessor. Small tiles load more for each product.
 static double tiling_cost(const Shaper *shaper, const prange_tiling *tiling) {
   const long *extent = shaper->sweep->extent;
-  long tiles = divide_up(extent[0], tiling->columns) * divide_up(extent[1], tiling->rows);
+  long tiles = divide_up(extent[0], tiling->columns) * divide_up(extent[1], tiling->rows) * extent[2];
   double tile_cost = (double)tiling->rows * tiling->columns + 32.0 * (tiling->rows + tiling->columns);
   return (double)divide_up(tiles, shaper->limits->multiprocessors) * tile_cost;
 }
@@ -255,8 +257,8 @@ static void cover_tiles(Shaper *shaper) {
   const prange_tiling *tiling = &shape->kernel->tiling;
   shape->grid.threads[0] = tiling->threads;
   shape->grid.shared_bytes = tiling->shared_bytes;
-  cover(shaper,
-        (long[3]){divide_up(sweep->extent[0], tiling->columns) * divide_up(sweep->extent[1], tiling->rows), 1, 1});
+  cover(shaper, (long[3]){divide_up(sweep->extent[0], tiling->columns) * divide_up(sweep->extent[1], tiling->rows),
+                          sweep->extent[2], 1});
 }
 
 const char *prange_choose_shape(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape *shape) {
@@ -272,6 +274,8 @@ const char *prange_choose_shape(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape 
   case PRANGE_GPU_GRID:
     shape->launch.team = choose_team(&shaper);
     choose_block(&shaper);
+    if (shape->launch.team == 1)
+      shape->kernel += sweep->kernel_count - 1;
     break;
   }
   const char *error = place_memory(&shaper);

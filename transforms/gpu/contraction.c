@@ -1,20 +1,26 @@
-// transforms/gpu/contraction.c: recognises a nest that sums products of two arrays' elements, however its loops are
+// transforms/gpu/contraction.c: recognises a nest that sums a function of two arrays' elements, however its loops are
 // ordered and its subscripts written, and restates it as a matrix product. Each loop moves the one factor (a row), the
-// other (a column), or neither the result (a step). A convolution is one too: its rows are the pixels.
+// other (a column), both (a batch), or not the result (a step). A convolution is one too: its rows are the pixels.
 #include "ir/walk.h"
 #include "transforms/gpu/accesses.h"
 #include "transforms/gpu/mappings.h"
 
-enum { LEAST_SIDE = 8, LEAST_DEPTH = 4 }; // below these, most of a tile would be padding
+enum { LEAST_SIDE = 8, LEAST_AREA = 512, LEAST_DEPTH = 4 }; // below these, most of a tile would be padding
+enum { MOST_BATCHES = 65535 };
+
+typedef struct Factor {
+  const Expr *address; // expanded
+  Var *value;
+} Factor;
 
 typedef struct Product {
   Nest *nest;
   Levels levels; // outermost first
-  Stmt *update;  // target = target + scale * left * right
+  Stmt *update;  // target = target + scale * term
   Op op;
-  const Expr *scale;
-  Exprs factors; // their expanded addresses
-  Levels rows, columns, steps;
+  const Expr *scale, *term;
+  LIST(Factor) factors;
+  Levels batches, rows, columns, steps;
 } Product;
 
 // ---- The loops
@@ -103,19 +109,49 @@ static bool is_affine(const Product *product, const Expr *address) {
   return depends_on_host_only(product, origin);
 }
 
+static bool is_only_read(const Nest *nest, const PointerGroup *group) {
+  FOR_EACH_REF(reference, nest->references)
+    if (reference->is_store && reference->group == group)
+      return false;
+  return group_is_shared(group);
+}
+
+// Puts a variable in place of each load that can be fetched by the tile.
+static const Expr *take_factor(const Expr *expr, void *context) {
+  Product *product = context;
+  const Expr *load = expr->kind == EXPR_CAST ? operand(expr, 0) : expr, *pointer = accessed_pointer(load);
+  if (!pointer || expr->type != product->update->target->type || load->type->kind == TYPE_COMPLEX ||
+      target_of(load).address->type->element != load->type || !is_affine(product, expr_address(load)) ||
+      !is_only_read(product->nest, pointers_group(product->nest->pointers, pointer)))
+    return NULL;
+  FOR_EACH_REF(factor, product->factors)
+    if (expr_equal(factor->address, expr_address(load)))
+      return expr_var(factor->value);
+  PUSH(product->factors, (Factor){expr_address(load), var_new("factor", expr->type)});
+  return expr_var(LAST(product->factors).value);
+}
+
+// A tile is fetched whole, so no load may depend on a test.
+static bool has_choice(const Expr *expr) {
+  FOR_EACH(node, expr_nodes(expr))
+    if (node->kind == EXPR_SELECT || (node->kind == EXPR_BINARY && (node->op == OP_AND_THEN || node->op == OP_OR_ELSE)))
+      return true;
+  return false;
+}
+
+static const Expr *times(const Expr *so_far, const Expr *more) {
+  return so_far ? expr_binary(OP_MULTIPLY, so_far, more) : more;
+}
+
 static bool add_factors(Product *product, const Expr *expr) {
   if (depends_on_host_only(product, expr)) {
-    product->scale = product->scale ? expr_binary(OP_MULTIPLY, product->scale, expr) : expr;
+    product->scale = times(product->scale, expr);
     return true;
   }
   if (expr->kind == EXPR_BINARY && expr->op == OP_MULTIPLY && !expr->is_exact)
     return add_factors(product, operand(expr, 0)) && add_factors(product, operand(expr, 1));
-  const Expr *load = expr->kind == EXPR_CAST ? operand(expr, 0) : expr, *pointer = accessed_pointer(load);
-  if (!pointer || load->type->kind == TYPE_COMPLEX || target_of(load).address->type->element != load->type ||
-      !is_affine(product, expr_address(load)))
-    return false;
-  PUSH(product->factors, expr_address(load));
-  return group_is_read_only(product->nest->sweep, pointers_group(product->nest->pointers, pointer));
+  product->term = times(product->term, walk_expr(expr, &(Walker){.before_expr = take_factor, .context = product}));
+  return !has_choice(expr) && depends_on_host_only(product, product->term);
 }
 
 static bool find_factors(Product *product) {
@@ -144,18 +180,20 @@ static bool classify_levels(Product *product) {
     else
       last_result = level;
   }
-  const Expr **factors = product->factors.items;
-  if (expr_mentions(factors[0], last_result->index))
-    factors = (product->factors = EXPRS(factors[1], factors[0])).items;
+  Factor *factors = product->factors.items, first = factors[0];
+  if (expr_mentions(first.address, last_result->index)) {
+    factors[0] = factors[1];
+    factors[1] = first;
+  }
   FOR_EACH(level, product->levels) {
     if (CONTAINS(product->steps, level))
       continue;
-    bool moves_right = expr_mentions(factors[1], level->index);
-    if (moves_right && expr_mentions(factors[0], level->index))
-      return false;
-    PUSH(*(moves_right ? &product->columns : &product->rows), level);
+    bool moves_left = expr_mentions(factors[0].address, level->index);
+    bool moves_right = expr_mentions(factors[1].address, level->index);
+    PUSH(*(!moves_right ? &product->rows : moves_left ? &product->batches : &product->columns), level);
   }
-  return product->steps.count && product->rows.count && product->columns.count;
+  return product->steps.count && product->rows.count && product->columns.count &&
+         !CONTAINS(product->batches, last_result);
 }
 
 // ---- Restating it
@@ -177,10 +215,12 @@ static void declare_indices(Stmt *block, Levels levels, const Expr *position) {
   }
 }
 
-static Stmt *address_function(const Product *product, Levels lines, Var *line, Var *step, const Expr *address) {
+static Stmt *address_function(const Product *product, const Contraction *tiles, Levels lines, Var *line,
+                              const Expr *address) {
   Stmt *block = stmt_block(), *result = stmt_new(STMT_RETURN, product->update->loc);
+  declare_indices(block, product->batches, expr_var(tiles->batch));
   declare_indices(block, lines, expr_var(line));
-  declare_indices(block, product->steps, expr_var(step));
+  declare_indices(block, product->steps, expr_var(tiles->step));
   result->value = address;
   block_add(block, result);
   return stmt_clone(block, NULL);
@@ -199,8 +239,8 @@ static bool is_along_depth(const Product *product, Levels lines, const Expr *add
 static Stmt *finish_function(const Product *product, const Contraction *tiles) {
   Stmt *block = stmt_block(), *update = product->update;
   const Expr *sum = expr_var(tiles->sum);
-  update->value =
-      expr_binary(product->op, update->target, product->scale ? expr_binary(OP_MULTIPLY, product->scale, sum) : sum);
+  update->value = expr_binary(product->op, update->target, times(product->scale, sum));
+  declare_indices(block, product->batches, expr_var(tiles->batch));
   declare_indices(block, product->rows, expr_var(tiles->row));
   declare_indices(block, product->columns, expr_var(tiles->column));
   FOR_EACH(level, product->levels)
@@ -210,38 +250,49 @@ static Stmt *finish_function(const Product *product, const Contraction *tiles) {
   return block;
 }
 
-static void require(Kernel *kernel, Op op, const Expr *value, int64_t limit) {
-  const Expr *test = expr_binary(op, value, expr_long(limit));
-  kernel->condition = kernel->condition ? expr_binary(OP_AND_THEN, kernel->condition, test) : test;
+static void require(Kernel *kernel, const Expr *lesser, const Expr *greater) {
+  kernel_assume(kernel, expr_binary(OP_LESS_EQUAL, lesser, greater));
 }
 
-static void require_size(Kernel *kernel, Levels levels, int64_t least) {
+static void require_size(Kernel *kernel, Levels levels, int64_t least, int64_t most) {
   for (int i = 0; i < levels.count && levels.count > 1; i++)
-    require(kernel, OP_GREATER, levels.items[i]->trips, 0);
-  require(kernel, OP_GREATER_EQUAL, total_trips(levels), least);
-  require(kernel, OP_LESS, total_trips(levels), 1L << 30);
+    require(kernel, expr_long(1), levels.items[i]->trips);
+  require(kernel, expr_long(least), total_trips(levels));
+  require(kernel, total_trips(levels), expr_long(most));
+}
+
+// A few results with very long sums would keep only a few blocks busy.
+static void require_worthwhile_sizes(const Product *product, Kernel *kernel) {
+  require_size(kernel, product->batches, 1, MOST_BATCHES);
+  require_size(kernel, product->rows, LEAST_SIDE, 1L << 30);
+  require_size(kernel, product->columns, LEAST_SIDE, 1L << 30);
+  require_size(kernel, product->steps, LEAST_DEPTH, 1L << 30);
+  const Expr *area = times(total_trips(product->rows), total_trips(product->columns));
+  require(kernel, expr_long(LEAST_AREA), area);
+  require(kernel, expr_binary(OP_DIVIDE, total_trips(product->steps), total_trips(product->batches)), area);
 }
 
 static void restate(const Product *product) {
   const Type *position = type_integer(4, false);
-  const Expr *left = product->factors.items[0], *right = product->factors.items[1];
-  Contraction *tiles =
-      MAKE(Contraction, .row = var_new("row", position), .column = var_new("column", position),
-           .step = var_new("step", position), .sum = var_new("total", product->update->target->type),
-           .depth = total_trips(product->steps), .left_along_depth = is_along_depth(product, product->rows, left),
-           .right_along_depth = is_along_depth(product, product->columns, right));
-  tiles->left = address_function(product, product->rows, tiles->row, tiles->step, left);
-  tiles->right = address_function(product, product->columns, tiles->column, tiles->step, right);
+  Factor left = product->factors.items[0], right = product->factors.items[1];
+  Contraction *tiles = MAKE(Contraction, .batch = var_new("batch", position), .row = var_new("row", position),
+                            .column = var_new("column", position), .step = var_new("step", position),
+                            .left_value = left.value, .right_value = right.value, .term = product->term,
+                            .sum = var_new("total", left.value->type), .depth = total_trips(product->steps),
+                            .left_along_depth = is_along_depth(product, product->rows, left.address),
+                            .right_along_depth = is_along_depth(product, product->columns, right.address));
+  left.value->name = "left";
+  right.value->name = "right";
+  tiles->left = address_function(product, tiles, product->rows, tiles->row, left.address);
+  tiles->right = address_function(product, tiles, product->columns, tiles->column, right.address);
   tiles->finish = finish_function(product, tiles);
 
   Kernel *kernel = product->nest->kernel;
   kernel->layout = LAYOUT_TILES;
   kernel->contraction = tiles;
   kernel->body = BLOCK(tiles->left, tiles->right, tiles->finish);
-  kernel->extents = EXPRS(total_trips(product->columns), total_trips(product->rows));
-  require_size(kernel, product->rows, LEAST_SIDE);
-  require_size(kernel, product->columns, LEAST_SIDE);
-  require_size(kernel, product->steps, LEAST_DEPTH);
+  kernel->extents = EXPRS(total_trips(product->columns), total_trips(product->rows), total_trips(product->batches));
+  require_worthwhile_sizes(product, kernel);
 }
 
 bool map_contraction(Nest *nest) {

@@ -1,11 +1,12 @@
 // transforms/gpu/host_steps.c: sends the host's loads and stores through the run-time library, tells it each array's
-// base and range as soon as they are known, and turns inspections that record touches into host loops.
+// base and range as soon as they are known, and turns the inspections that no kernel can make into host loops.
 #include "transforms/gpu/host_steps.h"
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/gpu/accesses.h"
 #include "transforms/gpu/kernels.h"
 #include "transforms/gpu/mappings.h"
+#include "transforms/gpu/support.h"
 
 static Exprs with_run(const GpuPlan *gpu, Exprs arguments) {
   Exprs all = EXPRS(expr_var(gpu->run));
@@ -84,7 +85,7 @@ static void add_code(GpuPlan *gpu, Stmt *code) {
     PUSH(gpu->steps, (Step){.kind = STEP_HOST, .code = code});
 }
 
-// ---- Inspections that record touches
+// ---- Inspections on the host
 
 static void add_library_guard(GpuPlan *gpu, const char *name) {
   PUSH(gpu->steps, (Step){.kind = STEP_GUARD, .test = library_call(name, type_int(), EXPRS(expr_var(gpu->run)))});
@@ -99,7 +100,7 @@ static void start_states(Stmt *block, const Sweep *sweep) {
 }
 
 // All iterations are one share, so a scan's states start from its seed.
-static void add_host_sweep(GpuPlan *gpu, const Sweep *sweep) {
+static void add_host_sweep(GpuPlan *gpu, const Sweep *sweep, const Expr *is_needed) {
   Stmt *code = stmt_block(), *run = stmt_block();
   start_states(code, sweep);
   FOR_EACH(prefix, sweep->prefixes) {
@@ -108,19 +109,25 @@ static void add_host_sweep(GpuPlan *gpu, const Sweep *sweep) {
       block_add(run, prefix->seed);
   }
   block_add(run, stmt_counting_loop(sweep->index, expr_long(0), sweep->trips, sweep->body));
-  block_add(code, stmt_clone(run, NULL));
+  block_add(code, is_needed ? stmt_if(is_needed, stmt_clone(run, NULL), NULL) : stmt_clone(run, NULL));
   zero_scratch(code);
-  add_library_guard(gpu, "prange_gpu_touches_begin");
+  if (sweep->records_touches)
+    add_library_guard(gpu, "prange_gpu_touches_begin");
   add_code(gpu, host_code(gpu, code));
-  add_library_guard(gpu, "prange_gpu_touches_end");
+  if (sweep->records_touches)
+    add_library_guard(gpu, "prange_gpu_touches_end");
 }
 
 // ---- Arrays
 
-// How many steps must have run for the variable to have its last value.
+static const Expr *number_of(const GpuPlan *gpu, const Footprint *array) {
+  return expr_int(type_int(), list_find((const void *)gpu->arrays.items, gpu->arrays.count, array));
+}
+
+// How many steps must have run for the variable to have the value that the main sweep sees.
 static int settled_after(const Plan *plan, const Var *var) {
   int count = 0;
-  for (int i = 0; i < plan->steps.count; i++) {
+  for (int i = 0; i < plan->steps.count && plan->steps.items[i].sweep != plan->main; i++) {
     const Step *step = &plan->steps.items[i];
     if (step->kind == STEP_HOST && CONTAINS(stmt_written_variables(step->code), var))
       count = i + 1;
@@ -157,36 +164,67 @@ static void announce_arrays(const Plan *plan, GpuPlan *gpu, int steps_done) {
 
 static void announce_overwritten(GpuPlan *gpu, const Sweep *sweep) {
   Stmt *code = stmt_block();
-  FOR_EACH(footprint, sweep->footprints) {
-    int number = list_find((const void *)gpu->arrays.items, gpu->arrays.count, footprint);
-    if (number >= 0 && footprint->is_overwritten && !expr_is_int(footprint->is_overwritten, 0))
+  FOR_EACH(footprint, sweep->footprints)
+    if (footprint->base && footprint->is_overwritten && !expr_is_int(footprint->is_overwritten, 0))
       block_add(code, tell(gpu, "prange_gpu_overwrite",
-                           EXPRS(expr_int(type_int(), number), host_value(gpu, footprint->is_overwritten))));
-  }
+                           EXPRS(number_of(gpu, footprint), host_value(gpu, footprint->is_overwritten))));
   add_code(gpu, code);
 }
 
-static void add_sweep(const Plan *plan, GpuPlan *gpu, Sweep *sweep) {
-  if (gpu->device_step < 0)
-    gpu->device_step = gpu->steps.count;
-  if (sweep->records_touches) {
-    add_host_sweep(gpu, sweep);
-    return;
-  }
-  if (sweep == plan->main)
-    announce_overwritten(gpu, sweep);
-  if (sweep->seed)
-    sweep->gpu->seed = host_code(gpu, sweep->seed);
-  PUSH(gpu->steps, (Step){.kind = STEP_SWEEP, .sweep = sweep});
+// ---- Measuring. Device memory is not copied, so its whole allocation will often do for a range.
+
+static const Expr *ask_about(const GpuPlan *gpu, const char *name, const Footprint *array) {
+  return library_call(name, type_long(), with_run(gpu, EXPRS(number_of(gpu, array))));
 }
 
-void plan_host_steps(const Plan *plan, GpuPlan *gpu) {
+static const Expr *test_need_to_measure(GpuPlan *gpu, const Sweep *sweep) {
+  const Expr *any = expr_int(type_int(), 0);
+  FOR_EACH(array, sweep->measures)
+    any = expr_binary(OP_OR_ELSE, any, ask_about(gpu, "prange_gpu_must_measure", array));
+  Stmt *code = stmt_block();
+  Var *is_needed = block_define(code, "must_measure", any);
+  add_code(gpu, code);
+  return expr_var(is_needed);
+}
+
+static void adopt_allocations(GpuPlan *gpu, const Sweep *sweep, const Expr *is_measured) {
+  Stmt *code = stmt_block();
+  const Accumulation **limits = sweep->accumulations.items;
+  FOR_EACH(array, sweep->measures) {
+    block_add(code, stmt_set((*limits++)->state.items[0], ask_about(gpu, "prange_gpu_allocation_start", array)));
+    block_add(code, stmt_set((*limits++)->state.items[0], ask_about(gpu, "prange_gpu_allocation_end", array)));
+  }
+  add_code(gpu, BLOCK(stmt_if(expr_unary(OP_NOT, is_measured), code, NULL)));
+}
+
+// ---- Steps
+
+// Launches depend on ranges, and the order of a sum on the launch, so reproducible loops always measure.
+static void add_sweep(const Unit *unit, const Plan *plan, GpuPlan *gpu, Sweep *sweep) {
+  if (gpu->device_step < 0)
+    gpu->device_step = gpu->steps.count;
+  bool is_optional = sweep->measures.count && unit->settings.fp != FP_REPRODUCIBLE;
+  const Expr *is_needed = is_optional ? test_need_to_measure(gpu, sweep) : NULL;
+  if (sweep == plan->main)
+    announce_overwritten(gpu, sweep);
+  if (runs_on_host(sweep)) {
+    add_host_sweep(gpu, sweep, is_needed);
+  } else {
+    sweep->gpu->seed = sweep->seed ? host_code(gpu, sweep->seed) : NULL;
+    PUSH(gpu->steps, (Step){.kind = STEP_SWEEP, .sweep = sweep});
+    sweep->gpu->is_needed = is_needed;
+  }
+  if (is_needed)
+    adopt_allocations(gpu, sweep, is_needed);
+}
+
+void plan_host_steps(const Unit *unit, const Plan *plan, GpuPlan *gpu) {
   gpu->device_step = -1;
   for (int i = 0; i < plan->steps.count; i++) {
     Step step = plan->steps.items[i];
     announce_arrays(plan, gpu, i);
     if (step.kind == STEP_SWEEP) {
-      add_sweep(plan, gpu, step.sweep);
+      add_sweep(unit, plan, gpu, step.sweep);
       continue;
     }
     step.code = step.code ? host_code(gpu, step.code) : NULL;

@@ -3,4 +3,4 @@
 #include "ir/gpu.h"
 
 // Fills in `steps` and `device_step`, and the seeds of the sweeps. Needs `arrays`, and kernels for the sweeps.
-void plan_host_steps(const Plan *plan, GpuPlan *gpu);
+void plan_host_steps(const Unit *unit, const Plan *plan, GpuPlan *gpu);

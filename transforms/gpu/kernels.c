@@ -94,15 +94,11 @@ static void map_iterations(Nest *nest) {
     return;
   }
   GridPlan grid = choose_grid(nest);
-  map_teams(nest, grid.innermost);
+  map_teams(nest, grid);
   map_grid(nest, grid);
 }
 
 // ---- What a kernel may assume of its pointers
-
-static void assume(Kernel *kernel, const Expr *test) {
-  kernel->condition = kernel->condition ? expr_binary(OP_AND_THEN, kernel->condition, test) : test;
-}
 
 static const Expr *address_of(Var *base) { return expr_cast(type_long(), expr_var(base)); }
 
@@ -118,7 +114,7 @@ static void restrict_pointers(const Nest *nest, bool assumes_distinct) {
       if (a->base == b->base || !(a->writes || b->writes) || !(a->may_be_in_place || b->may_be_in_place))
         continue;
       if (assumes_distinct) {
-        assume(nest->kernel, expr_binary(OP_NOT_EQUAL, address_of(a->base), address_of(b->base)));
+        kernel_assume(nest->kernel, expr_binary(OP_NOT_EQUAL, address_of(a->base), address_of(b->base)));
       } else {
         PUSH(doubtful, a->base);
         PUSH(doubtful, b->base);
@@ -138,12 +134,12 @@ static void align_records(const Nest *nest) {
       continue;
     PUSH(nest->kernel->aligned, footprint->base);
     const Expr *remainder = expr_binary(OP_AND, address_of(footprint->base), expr_long(VECTOR_BYTES - 1));
-    assume(nest->kernel, expr_binary(OP_EQUAL, remainder, expr_long(0)));
+    kernel_assume(nest->kernel, expr_binary(OP_EQUAL, remainder, expr_long(0)));
   }
 }
 
 // A compiler may move restricted accesses across the barriers of a team. `independent` drops the guards.
-static const Kernel *finish_kernel(Nest *nest) {
+static Kernel *finish_kernel(Nest *nest) {
   Kernel *kernel = nest->kernel;
   pointers_apply(nest->pointers, kernel);
   Vars candidates = kernel->restricted;
@@ -162,25 +158,47 @@ static const Kernel *finish_kernel(Nest *nest) {
 
 // ---- The variants
 
-static const Kernel *tiled_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+static Kernel *tiled_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
   Nest *nest = start_kernel(unit, plan, sweep);
   nest->kernel->name = "tiled";
   restrict_pointers(nest, true);
   return map_contraction(nest) ? finish_kernel(nest) : NULL;
 }
 
-static const Kernel *assuming_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+// NULL if there is nothing to assume, unless it `is_wanted`.
+static Kernel *assuming_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep, bool is_wanted) {
   Nest *nest = start_kernel(unit, plan, sweep);
   nest->kernel->name = "apart";
   restrict_pointers(nest, true);
   align_records(nest);
-  if (!nest->kernel->condition)
+  if (!nest->kernel->condition && !is_wanted)
     return NULL;
   map_iterations(nest);
   return finish_kernel(nest)->translates ? NULL : nest->kernel;
 }
 
-static const Kernel *plain_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+// A kernel for each inner nest, if one of them can be tiled.
+static Kernel *tiled_parts(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+  Stmts parts = split_into_parts(sweep);
+  Kernel *first = NULL;
+  bool has_tiles = false;
+  for (int i = parts.count; parts.count > 1 && i-- > 0;) {
+    Sweep *part = arena_copy(sweep, sizeof *sweep);
+    part->body = parts.items[i];
+    Kernel *kernel = tiled_kernel(unit, plan, part);
+    has_tiles |= kernel != NULL;
+    if (!kernel && !(kernel = assuming_kernel(unit, plan, part, true)))
+      return NULL;
+    kernel->name = format("part%d", i + 1);
+    kernel->next = first;
+    if (first && first->condition)
+      kernel_assume(kernel, first->condition);
+    first = kernel;
+  }
+  return has_tiles ? first : NULL;
+}
+
+static Kernel *plain_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
   Nest *nest = start_kernel(unit, plan, sweep);
   restrict_pointers(nest, false);
   map_iterations(nest);
@@ -191,11 +209,14 @@ GpuSweep *make_kernels(const Unit *unit, const Plan *plan, const Sweep *sweep) {
   GpuSweep *gpu = MAKE(GpuSweep, .results = results_of(sweep));
   bool is_main_grid = sweep->kind == SWEEP_MAIN && layout_of(sweep) == LAYOUT_GRID;
   bool may_tile = is_main_grid && pass_is_enabled(unit, "tiling") && !plan->clauses.block.count;
-  const Kernel *faster = may_tile ? tiled_kernel(unit, plan, sweep) : NULL;
-  if (!faster && is_main_grid)
-    faster = assuming_kernel(unit, plan, sweep);
-  if (faster)
-    PUSH(gpu->kernels, faster);
-  PUSH(gpu->kernels, plain_kernel(unit, plan, sweep));
+  Kernel *tiled = may_tile ? tiled_kernel(unit, plan, sweep) : NULL;
+  if (may_tile && !tiled)
+    tiled = tiled_parts(unit, plan, sweep);
+  Kernel *apart = is_main_grid && !tiled ? assuming_kernel(unit, plan, sweep, false) : NULL;
+  Kernel *plain = plain_kernel(unit, plan, sweep), *usual = apart ? apart : plain;
+  usual->has_solo_variant = usual->team_trips != NULL;
+  if (tiled || apart)
+    PUSH(gpu->kernels, tiled ? tiled : apart);
+  PUSH(gpu->kernels, plain);
   return gpu;
 }

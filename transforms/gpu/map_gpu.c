@@ -37,15 +37,15 @@ static GpuPlan *map_plan(const Unit *unit, const Plan *plan) {
     if (step->kind != STEP_SWEEP)
       continue;
     add_arrays(gpu, step->sweep->footprints);
-    if (!step->sweep->records_touches)
+    if (!runs_on_host(step->sweep))
       step->sweep->gpu = make_kernels(unit, plan, step->sweep);
   }
   if (may_need_order(plan) && !sweep_obstacle(unit, plan->in_order)) {
     gpu->in_order = plan->in_order;
     gpu->in_order->gpu = make_kernels(unit, plan, gpu->in_order);
-    add_arrays(gpu, gpu->in_order->footprints);
   }
-  plan_host_steps(plan, gpu);
+  add_arrays(gpu, plan->footprints);
+  plan_host_steps(unit, plan, gpu);
   return gpu;
 }
 
@@ -99,6 +99,8 @@ static void explain_transfers(const Plan *plan) {
 }
 
 static void explain_kernel(SourceLoop *loop, const Kernel *kernel) {
+  if (kernel->next)
+    choose(loop, REMARK_NEST, "the next inner nest has a kernel of its own");
   if (kernel->layout == LAYOUT_TILES)
     choose(loop, REMARK_NEST, "its sum of products is tiled through shared memory and registers");
   else if (kernel->layout == LAYOUT_SHARES)
@@ -169,7 +171,8 @@ void map_to_gpu(Unit *unit) {
     loop->backend = plan && plan->gpu ? unit->settings.backend : BACKEND_OPENMP;
     if (plan && plan->gpu && loop->status != LOOP_FUSED) {
       explain_transfers(plan);
-      explain_kernel(loop, plan->main->gpu->kernels.items[0]);
+      for (const Kernel *kernel = plan->main->gpu->kernels.items[0]; kernel; kernel = kernel->next)
+        explain_kernel(loop, kernel);
     }
   }
   FOR_EACH(loop, unit->loops)

@@ -10,8 +10,11 @@ typedef struct GridPlan {
 GridPlan choose_grid(const Nest *nest);
 void map_grid(Nest *nest, GridPlan grid);
 
-// Several threads run each iteration of `level`, if its inner loops can all be shared out.
-void map_teams(Nest *nest, const Level *level);
+// Several threads run each point of the grid, if its inner loops can all be shared out.
+void map_teams(Nest *nest, GridPlan grid);
+
+// Blocks that together do one iteration, each with its own inner nest where possible; none if it must stay whole.
+Stmts split_into_parts(const Sweep *sweep);
 
 // A sum of products becomes tiles. Returns false, with nothing changed, if the sweep is not one.
 bool map_contraction(Nest *nest);

@@ -4,7 +4,7 @@
 #include "transforms/gpu/accesses.h"
 #include <stdlib.h>
 
-enum { LARGEST_DEFINITION = 64, SMALL_BODY = 160, SEQUENTIAL_BYTES = 16 }; // the first two count nodes
+enum { LARGEST_DEFINITION = 128, SMALL_BODY = 160, SEQUENTIAL_BYTES = 16 }; // the first two count nodes
 
 // ---- The survey
 

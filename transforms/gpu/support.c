@@ -159,8 +159,10 @@ const Remark *sweep_obstacle(const Unit *unit, const Sweep *sweep) {
   return found ? found : accumulation_obstacle(sweep);
 }
 
+bool runs_on_host(const Sweep *sweep) { return sweep->records_touches || sweep->reads_unbounded; }
+
 // The host inspects these subscripts, so its math library must agree with the device's.
-static const Remark *touch_obstacle(const Sweep *sweep) {
+static const Remark *inspection_obstacle(const Sweep *sweep) {
   static const char exact[] =
       " ceil ceilf fabs fabsf floor floorf fmax fmaxf fmin fminf fmod fmodf lrint lrintf lround "
       "lroundf rint rintf round roundf sqrt sqrtf trunc truncf ";
@@ -171,18 +173,27 @@ static const Remark *touch_obstacle(const Sweep *sweep) {
   return NULL;
 }
 
+// Kernels can follow loaded pointers only once an inspection has recorded where they lead.
+static const Remark *rows_obstacle(const Sweep *sweep, bool has_touches) {
+  FOR_EACH(footprint, sweep->footprints)
+    if (!footprint->base && !(has_touches && footprint->is_tight))
+      return obstacle((Loc){0}, format("the extent of '%s' is not known", footprint->name), NULL);
+  return NULL;
+}
+
 const Remark *plan_obstacle(const Unit *unit, const Plan *plan) {
   if (unit->settings.check)
     return obstacle((Loc){0}, "--check runs it in order", NULL);
   const Remark *found = NULL;
   bool has_touches = false;
-  FOR_EACH_REF(step, plan->steps)
-    if (!found && step->kind == STEP_SWEEP) {
-      has_touches |= step->sweep->records_touches;
-      found = step->sweep->records_touches ? touch_obstacle(step->sweep) : sweep_obstacle(unit, step->sweep);
-    }
-  FOR_EACH(footprint, plan->footprints)
-    if (!found && !footprint->base && !(has_touches && footprint->is_tight))
-      found = obstacle((Loc){0}, format("the extent of '%s' is not known", footprint->name), NULL);
+  FOR_EACH_REF(step, plan->steps) {
+    const Sweep *sweep = step->sweep;
+    if (found || !sweep)
+      continue;
+    has_touches |= sweep->records_touches;
+    found = runs_on_host(sweep) ? inspection_obstacle(sweep) : sweep_obstacle(unit, sweep);
+    if (!found && !runs_on_host(sweep))
+      found = rows_obstacle(sweep, has_touches);
+  }
   return found;
 }

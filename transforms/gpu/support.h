@@ -6,5 +6,6 @@
 const Remark *sweep_obstacle(const Unit *unit, const Sweep *sweep);
 const Remark *plan_obstacle(const Unit *unit, const Plan *plan);
 
+bool runs_on_host(const Sweep *sweep);
 Functions called_functions(const Stmt *code); // those with a body, at any depth
 Stmt *sweep_code(const Sweep *sweep);         // all that its kernel holds; shares nodes with the sweep

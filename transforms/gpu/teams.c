@@ -10,6 +10,7 @@ enum { SHORT_LOOP = 8 };
 
 typedef struct Teamwork {
   Nest *nest;
+  const Level *across; // the loop along AXIS_X
   Levels shared_loops;
   Stmts leader_stores;
 } Teamwork;
@@ -107,19 +108,28 @@ static bool divide_work(Teamwork *work, Stmt *stmt) {
 
 // ---- What run time needs to choose the size
 
-// A reference that runs along the loop through memory that other iterations do not read.
-static const Reference *stream_of(const Nest *nest, const Level *level) {
-  FOR_EACH_REF(reference, nest->references)
-    if (is_sequential(level, reference) && expr_mentions(reference->address, nest->top->index))
+// A reference that runs along the loop through memory that neighbouring iterations do not read.
+static const Reference *stream_of(const Teamwork *work, const Level *level) {
+  FOR_EACH_REF(reference, work->nest->references)
+    if (is_sequential(level, reference) && expr_mentions(reference->address, work->across->index) &&
+        !is_sequential(work->across, reference))
+      return reference;
+  return NULL;
+}
+
+// One that jumps along the loop, as down a column, with the neighbouring iterations beside it.
+static const Reference *crossing_of(const Teamwork *work, const Level *level) {
+  FOR_EACH_REF(reference, work->nest->references)
+    if (is_sequential(work->across, reference) && expr_mentions(reference->address, level->index) &&
+        !is_sequential(level, reference))
       return reference;
   return NULL;
 }
 
 // Where loops differ in length, their streams together fill the array.
-static const Expr *estimated_trips(const Nest *nest, const Level *level) {
+static const Expr *estimated_trips(const Nest *nest, const Level *level, const Reference *stream) {
   if (level->trips)
     return level->trips;
-  const Reference *stream = stream_of(nest, level);
   const Expr *iterations = expr_binary(OP_OR, nest->sweep->trips, expr_long(1));
   FOR_EACH(footprint, nest->sweep->footprints)
     if (stream && footprint->low && footprint->is_tight && CONTAINS(stream->group->bases, footprint->base)) {
@@ -130,13 +140,16 @@ static const Expr *estimated_trips(const Nest *nest, const Level *level) {
                                                 : expr_binary(OP_DIVIDE, iterations, expr_long(2));
 }
 
-static void describe(Nest *nest, Levels loops) {
-  const Level *typical = loops.items[0];
-  FOR_EACH(level, loops)
-    if (stream_of(nest, level) && !stream_of(nest, typical))
+static void describe(const Teamwork *work) {
+  const Level *typical = work->shared_loops.items[0];
+  FOR_EACH(level, work->shared_loops)
+    if (stream_of(work, level) && !stream_of(work, typical))
       typical = level;
-  nest->kernel->team_trips = estimated_trips(nest, typical);
-  nest->kernel->team_element = stream_of(nest, typical) ? stream_of(nest, typical)->size : 0;
+  const Reference *stream = stream_of(work, typical), *crossing = crossing_of(work, typical);
+  Kernel *kernel = work->nest->kernel;
+  kernel->team_trips = estimated_trips(work->nest, typical, stream);
+  kernel->team_element = stream ? stream->size : 0;
+  kernel->team_crossing = crossing ? crossing->size : 0;
 }
 
 // ---- Rewriting
@@ -160,12 +173,12 @@ static void share_loop(Nest *nest, const Level *level) {
   }
 }
 
-void map_teams(Nest *nest, const Level *level) {
-  Teamwork work = {.nest = nest};
-  if (nest->kernel->pads.count || !pass_is_enabled(nest->unit, "collapse") || !divide_work(&work, level->body) ||
-      !work.shared_loops.count)
+void map_teams(Nest *nest, GridPlan grid) {
+  Teamwork work = {.nest = nest, .across = grid.axes.items[0]};
+  if (nest->kernel->pads.count || !pass_is_enabled(nest->unit, "collapse") ||
+      !divide_work(&work, grid.innermost->body) || !work.shared_loops.count)
     return;
-  describe(nest, work.shared_loops);
+  describe(&work);
   FOR_EACH(store, work.leader_stores) {
     Stmt *moved = arena_copy(store, sizeof *store);
     *store = *BLOCK(meeting(), stmt_if(leads(), moved, NULL), meeting());

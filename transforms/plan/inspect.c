@@ -218,6 +218,8 @@ void add_measuring_sweep(Draft *draft, Groups groups, const Expr *is_needed) {
   LIST(Measure) measures = {0};
   FOR_EACH(group, groups)
     PUSH(measures, add_measure(draft, sweep, group));
+  FOR_EACH(footprint, sweep->footprints)
+    sweep->reads_unbounded |= !footprint->low || !footprint->is_tight;
   advance_scans(draft, sweep);
   if (is_needed && !sweep->prefixes.count)
     sweep->trips = expr_select(is_needed, sweep->trips, expr_long(0));

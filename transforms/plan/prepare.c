@@ -60,7 +60,7 @@ static bool wants_range(const Draft *draft, const Group *group) {
          (group->wants_range || is_touched_whole(group) || ((draft_is_for_gpu(draft) || may_stream) && !is_unseen));
 }
 
-// On a GPU, a sweep runs only on arrays whose ranges are known.
+// A GPU can sweep only arrays whose ranges are known; its host must do any other measuring.
 static bool are_settled(Groups groups) {
   FOR_EACH(group, groups)
     if (group->unbounded.count)
@@ -74,7 +74,7 @@ static Groups measurable_groups(Draft *draft, bool waits) {
     Groups needed = {0};
     const char *cause = NULL;
     bool is_wanted = draft_is_for_gpu(draft)
-                         ? waits || (needs_guard(draft, group) && !group->is_rough)
+                         ? waits || !group->footprint->is_tight
                          : !group->footprint->low && (group->wants_range || needs_guard(draft, group));
     if (group->unbounded.count && is_wanted && !measuring_needs(draft, group, &needed, &cause) &&
         (!waits || are_settled(needed)))

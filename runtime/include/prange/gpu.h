@@ -32,7 +32,8 @@ typedef struct prange_gpu_array {
   int flags;
   int group; // arrays of one group have the same base, and keep their distances on the device
   long base, low, high;
-  void *device; // `base` for kernels
+  long allocation_low, allocation_high; // if it is device memory
+  void *device;                         // `base` for kernels
 } prange_gpu_array;
 
 // Host addresses [low, high) whose current bytes the host can read `shift` bytes further on.
@@ -62,6 +63,11 @@ typedef struct prange_gpu {
 void prange_gpu_locate(prange_gpu *gpu, int array, const void *base);
 void prange_gpu_bound(prange_gpu *gpu, int array, long low, long high);
 void prange_gpu_overwrite(prange_gpu *gpu, int array, int is_overwritten);
+// Unless an array must be measured, it is device memory, and its allocation serves as its range: in bytes from the
+// base.
+int prange_gpu_must_measure(const prange_gpu *gpu, int array);
+long prange_gpu_allocation_start(const prange_gpu *gpu, int array);
+long prange_gpu_allocation_end(const prange_gpu *gpu, int array);
 // Takes the device, and returns 1; or returns 0 if the CPU should run the loop.
 int prange_gpu_begin(prange_gpu *gpu, double work);
 // For a loop that is empty, or whose guard has failed. Each ends the run and returns 0 if the user's code can take
@@ -95,7 +101,7 @@ int prange_gpu_touches_end(prange_gpu *gpu);
 typedef enum prange_gpu_layout {
   PRANGE_GPU_GRID,   // `extent` iterations along each axis, in any order
   PRANGE_GPU_SHARES, // each thread has consecutive iterations
-  PRANGE_GPU_TILES,  // a contraction of extent[1] rows by extent[0] columns
+  PRANGE_GPU_TILES,  // a contraction of extent[2] times extent[1] rows by extent[0] columns
   PRANGE_GPU_SINGLE,
 } prange_gpu_layout;
 
@@ -128,7 +134,7 @@ typedef struct prange_gpu_argument {
 #define PRANGE_ARGUMENT(lvalue) {&(lvalue), sizeof(lvalue)}
 
 typedef struct prange_gpu_sweep {
-  const prange_kernel *kernels; // several for a contraction, with different tiles
+  const prange_kernel *kernels; // a contraction's differ in their tiles; another's last may be for teams of one
   int kernel_count;
   prange_gpu_layout layout;
   int flags;
@@ -137,8 +143,9 @@ typedef struct prange_gpu_sweep {
   int unroll;    // iterations of a thread along the first axis
   long block[3]; // the user's clause, or zeros
 
-  long team_trips;   // if threads can share inner loops: how long those are
-  long team_element; // and the element's size, if each iteration has its own stretch of an array
+  long team_trips;    // if threads can share inner loops: how long those are
+  long team_element;  // and the element's size, if each iteration has its own stretch of an array
+  long team_crossing; // or if each has a column of one
 
   const int *arrays;
   int array_count;

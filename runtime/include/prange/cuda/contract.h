@@ -61,6 +61,7 @@ template <class T, int width, int threads, bool along_depth, class Address> stru
       storage.lines[line] = (const char *)address(least(first + line, count - 1), 0);
   }
 
+  // So do steps past the depth, which are not added.
   PRANGE_DEVICE void fetch(int side, unsigned first_step, unsigned depth) const {
     constexpr int across = along_depth ? threads / slice_depth : width < threads ? width : threads;
     constexpr int down = threads / across;
@@ -68,15 +69,12 @@ template <class T, int width, int threads, bool along_depth, class Address> stru
     int own_step = along_depth ? threadIdx.x % down : threadIdx.x / across;
     PRANGE_UNROLL
     for (int i = 0; i < slice_depth; i += down) {
-      unsigned step = first_step + own_step + i;
-      long offset = (const char *)address(0, least(step, depth - 1)) - (const char *)address(0, 0);
+      unsigned step = least(first_step + own_step + i, depth - 1);
+      long offset = (const char *)address(0, step) - (const char *)address(0, 0);
       T *to = &storage.slices[side][own_step + i][first_line];
       PRANGE_UNROLL
       for (int line = 0; line < width; line += across)
-        if (step < depth)
-          start_copy(to + line, (decltype(address(0, 0)))(storage.lines[first_line + line] + offset));
-        else
-          to[line] = 0;
+        start_copy(to + line, (decltype(address(0, 0)))(storage.lines[first_line + line] + offset));
     }
   }
 
@@ -96,38 +94,43 @@ template <class T, int width, int threads, bool along_depth, class Address> stru
   }
 };
 
-template <class Tile, class T, class Left, class Right>
+template <class Tile, class T, class Left, class Right, class Term>
 PRANGE_DEVICE void multiply_tile(T (&sums)[Tile::own_rows][Tile::own_columns], const Left &left, const Right &right,
-                                 unsigned depth, int y, int x) {
+                                 Term term, unsigned depth, int y, int x) {
+  int side = 0;
+  auto add_step = [&](int step) {
+    T a[Tile::own_rows], b[Tile::own_columns];
+    left.load(a, side, step, y);
+    right.load(b, side, step, x);
+    PRANGE_UNROLL
+    for (int i = 0; i < Tile::own_rows; i++) {
+      PRANGE_UNROLL
+      for (int j = 0; j < Tile::own_columns; j++)
+        sums[i][j] += term(a[i], b[j]);
+    }
+  };
   left.fetch(0, 0, depth);
   right.fetch(0, 0, depth);
-  int side = 0;
-  for (unsigned first = 0; first < depth; first += slice_depth, side ^= 1) {
-    finish_copies();
-    if (first + slice_depth < depth) {
-      left.fetch(side ^ 1, first + slice_depth, depth);
-      right.fetch(side ^ 1, first + slice_depth, depth);
-    }
+  finish_copies();
+  unsigned first = 0;
+  for (; first + slice_depth < depth; first += slice_depth, side ^= 1) {
+    left.fetch(side ^ 1, first + slice_depth, depth);
+    right.fetch(side ^ 1, first + slice_depth, depth);
     PRANGE_UNROLL
-    for (int step = 0; step < slice_depth; step++) {
-      T a[Tile::own_rows], b[Tile::own_columns];
-      left.load(a, side, step, y);
-      right.load(b, side, step, x);
-      PRANGE_UNROLL
-      for (int i = 0; i < Tile::own_rows; i++) {
-        PRANGE_UNROLL
-        for (int j = 0; j < Tile::own_columns; j++)
-          sums[i][j] += a[i] * b[j];
-      }
-    }
+    for (int step = 0; step < slice_depth; step++)
+      add_step(step);
+    finish_copies();
   }
+  for (int step = 0; step < (int)(depth - first); step++)
+    add_step(step);
 }
 
-// Calls `finish(row, column, sum)` with the sum over all steps of *left_at(row, step) * *right_at(column, step).
-// The grid has one block for each tile, and no count is 0.
-template <class T, int variant, bool left_along_depth, bool right_along_depth, class LeftAt, class RightAt,
+// Calls `finish(row, column, sum)` with the sum over all steps of term(*left_at(row, step), *right_at(column, step)).
+// The grid has one block for each tile along its first axis, and no count is 0.
+template <class T, int variant, bool left_along_depth, bool right_along_depth, class LeftAt, class RightAt, class Term,
           class Finish>
-PRANGE_DEVICE void contract(long rows, long columns, unsigned depth, LeftAt left_at, RightAt right_at, Finish finish) {
+PRANGE_DEVICE void contract(long rows, long columns, unsigned depth, LeftAt left_at, RightAt right_at, Term term,
+                            Finish finish) {
   using Tile = Tiling<T, variant>;
   using Left = Factor<T, Tile::rows, Tile::threads, left_along_depth, LeftAt>;
   using Right = Factor<T, Tile::columns, Tile::threads, right_along_depth, RightAt>;
@@ -144,7 +147,7 @@ PRANGE_DEVICE void contract(long rows, long columns, unsigned depth, LeftAt left
   constexpr int threads_across = Tile::columns / Tile::own_columns;
   int y = threadIdx.x / threads_across, x = threadIdx.x % threads_across;
   T sums[Tile::own_rows][Tile::own_columns] = {};
-  multiply_tile<Tile>(sums, left, right, depth, y, x);
+  multiply_tile<Tile>(sums, left, right, term, depth, y, x);
 
   PRANGE_UNROLL
   for (int i = 0; i < Tile::own_rows; i++) {
