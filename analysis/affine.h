@@ -20,7 +20,7 @@ __isl_give isl_set *affine_with_ranges(Scene *scene, __isl_take isl_set *set); /
 Terms affine_atoms(__isl_keep isl_set *set);
 bool affine_has_unknowns(__isl_keep isl_set *set, int depth);          // atoms that vary that deep and are not counters
 __isl_give isl_set *affine_forget(__isl_take isl_set *set, int depth); // the atoms that vary that deep
-__isl_give isl_set *affine_forget_atom(__isl_take isl_set *set, Term *atom);
+__isl_give isl_set *affine_forget_atom(__isl_take isl_set *set, Term *term);
 __isl_give isl_set *affine_forget_markers(__isl_take isl_set *set);
 
 // These free their arguments.

@@ -37,9 +37,9 @@ typedef struct Evaluator {
 
 Term *evaluate_expr(Evaluator *evaluator, const Expr *expr);
 void evaluate_assignment(Evaluator *evaluator, const Expr *target, Term *value);
-void evaluate_call(Evaluator *evaluator, Stmt *call);
+void evaluate_call(Evaluator *evaluator, Stmt *stmt);
 void evaluate_stmt(Evaluator *evaluator, Stmt *stmt);
-void evaluate_iterations(Evaluator *evaluator, Stmt *loop);
+void evaluate_iterations(Evaluator *evaluator, Stmt *stmt);
 
 int current_depth(const Evaluator *evaluator);
 bool is_tracked(const Evaluator *evaluator, const Var *var); // it has a value, and is not memory

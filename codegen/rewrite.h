@@ -10,7 +10,7 @@ Rewriter *rewriter_new(const Unit *unit);
 
 // Texts at one anchor appear in the order of the calls. `text` has no directive and no `//` comment; it may have lines.
 void rewrite_insert(Rewriter *rewriter, const Anchor *anchor, const char *text);
-bool anchor_is_in_block(const Anchor *anchor);  // a whole statement can be put there, and not only a prefix
+bool anchor_is_in_block(const Anchor *anchor);    // a whole statement can be put there, and not only a prefix
 bool anchor_is_declaration(const Anchor *anchor); // a declaration follows, so only another one may be put there
 void rewrite_prepend(Rewriter *rewriter, const char *declarations); // before all of the user's text
 

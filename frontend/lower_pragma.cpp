@@ -4,7 +4,6 @@
 namespace prange {
 namespace {
 
-using llvm::cast;
 using llvm::dyn_cast;
 
 // The e1, e2, ... of `(void)(e1), (void)(e2), ...`.

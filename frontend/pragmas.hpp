@@ -5,6 +5,7 @@
 #include "frontend/places.hpp"
 
 #include "clang/Lex/Pragma.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <deque>
 

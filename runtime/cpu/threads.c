@@ -101,8 +101,9 @@ void prange_last_words(void) {
   static bool is_taken;
   static __thread bool is_speaker;
   is_speaker = is_speaker || !__atomic_exchange_n(&is_taken, true, __ATOMIC_RELAXED);
-  while (!is_speaker)
-    pause();
+  if (!is_speaker)
+    for (;;)
+      pause();
 }
 
 typedef struct Tasks {

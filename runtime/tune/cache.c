@@ -179,7 +179,7 @@ static Files files_by_use(int folder) {
     if (files.items && is_own_name(name) && strlen(name) < sizeof files.items->name &&
         fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
       files.items[files.count] = (File){.bytes = status.st_size, .used = status.st_mtim};
-      memcpy(files.items[files.count++].name, name, strlen(name));
+      memcpy(files.items[files.count++].name, name, strlen(name) + 1);
     }
     free(names[i]);
   }

@@ -167,9 +167,9 @@ const char *prange_dev_move(void *to, const void *from, size_t bytes) { return c
 
 // ---- Kernels
 
-const char *prange_dev_occupancy(const prange_kernel *kernel, long threads, long shared_bytes, int *count) {
+const char *prange_dev_occupancy(const prange_kernel *kernel, long threads, long shared_bytes, int *blocks) {
   (void)kernel;
-  *count = (int)max_long(1, min_long(THREADS_PER_MULTIPROCESSOR / threads, SHARED_BYTES / max_long(shared_bytes, 1)));
+  *blocks = (int)max_long(1, min_long(THREADS_PER_MULTIPROCESSOR / threads, SHARED_BYTES / max_long(shared_bytes, 1)));
   return NULL;
 }
 
