@@ -26,16 +26,14 @@ static const char *sweep_name(const char *entry, const Sweep *sweep, int positio
 static Jobs make_jobs(const Plan *plan, const char *entry) {
   Jobs jobs = {0};
   int seen[SWEEP_ONCE + 1] = {0};
-  FOR_EACH_REF(step, plan->steps) {
-    if (step->kind != STEP_SWEEP)
-      continue;
-    const Sweep *sweep = step->sweep;
+  FOR_EACH(sweep, plan_cpu_sweeps(plan)) {
     Job *job = MAKE(Job, .sweep = sweep, .cpu = sweep->cpu, .name = sweep_name(entry, sweep, seen[sweep->kind]++));
     FOR_EACH(accumulation, sweep->accumulations)
       FOR_EACH(state, accumulation->state)
         PUSH(job->states, state);
     FOR_EACH(prefix, sweep->prefixes)
       PUSH(job->prefixes, job_of(jobs, prefix));
+    job->stand_in = job_of(jobs, sweep->cpu->stand_in);
     job->inputs = job_inputs(job);
     PUSH(jobs, job);
   }

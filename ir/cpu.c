@@ -28,6 +28,17 @@ const Type *type_bit_mask(void) {
   return &mask;
 }
 
+Sweeps plan_cpu_sweeps(const Plan *plan) {
+  Sweeps sweeps = {0};
+  FOR_EACH_REF(step, plan->steps) {
+    if (step->sweep && step->sweep->cpu->stand_in)
+      PUSH_UNIQUE(sweeps, step->sweep->cpu->stand_in);
+    if (step->sweep)
+      PUSH(sweeps, step->sweep);
+  }
+  return sweeps;
+}
+
 const VectorFunction vector_functions[] = {
     {"acos", 1}, {"acosh", 1}, {"asin", 1},  {"asinh", 1}, {"atan", 1},  {"atanh", 1}, {"cbrt", 1},
     {"cos", 1},  {"cosh", 1},  {"erf", 1},   {"erfc", 1},  {"exp10", 1}, {"exp2", 1},  {"expm1", 1},

@@ -39,7 +39,8 @@ typedef LIST(CpuVersion *) CpuVersions;
 // An accumulated array of which each worker has a copy, `shift` bytes from the user's.
 typedef struct PrivateCopy {
   const ArrayAccumulation *array;
-  Var *shift; // long; 0 if the worker is alone, and updates the user's array
+  Var *shift;                // long; 0 if the worker is alone, and updates the user's array
+  Var *window, *low, *bytes; // if the copy is a prange_window: that, and the addresses which it stands for so far
 } PrivateCopy;
 
 typedef enum Cut {
@@ -62,10 +63,18 @@ typedef struct CpuSweep {
   LIST(PrivateCopy) copies;
   int64_t buffer_align;
 
+  // Where an inspection only measures the arrays that the main sweep accumulates into, both have this stand-in. It does
+  // the main sweep's work first, into windows that grow with the range. They run only if a window gets too large.
+  const Sweep *stand_in;
+  bool has_windows;
+  double extra_cycles; // for each iteration, if it is work that the serial loop does not have, and threads must repay
+
   Cut cut;
   bool is_dynamic;       // workers take shares as they come free, not in turn
   const Expr *chunk;     // the user's share size; may be NULL
   Var *first;            // of a search, the state that holds the least index found
   const Remark *sharing; // tells how the plain version is cut, if not by iterations
-  int touches;           // calls of prange_touch in the body
 } CpuSweep;
+
+typedef LIST(const Sweep *) Sweeps;
+Sweeps plan_cpu_sweeps(const Plan *plan); // in order, stand-ins included

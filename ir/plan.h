@@ -105,6 +105,7 @@ typedef struct InnerLoop {
   // Its iterations may run in any order or at once: each variable from outside it that it writes is the counter or one
   // of `reductions`, and no iteration touches memory that another writes. Updates count as writes.
   bool is_independent;
+  bool is_independent_without_nan; // the same but for reductions with NAN_RESTARTS, which mind order after a NaN
   LIST(InnerReduction) reductions; // the body only folds into these, and never looks at their running values
 } InnerLoop;
 

@@ -2,11 +2,17 @@
 #include "ir/walk.h"
 #include "transforms/cpu/promote.h"
 #include "transforms/cpu/sharing.h"
+#include "transforms/cpu/stand_in.h"
 #include "transforms/cpu/update.h"
 #include "transforms/cpu/version.h"
 #include "transforms/passes.h"
+#include "transforms/vector/cost.h"
 
-enum { CACHE_LINE = 64 };
+enum {
+  CACHE_LINE = 64,
+  CYCLES_PER_TOUCH = 40, // to record it, and compare it with the others
+  HEAVY_CYCLES = 30,
+};
 
 static Var *search_state(const Sweep *sweep) {
   FOR_EACH(accumulation, sweep->accumulations)
@@ -27,7 +33,7 @@ static CpuSweep *cpu_sweep_new(const Sweep *sweep) {
   const Type *pointer = type_pointer(type_void());
   return MAKE(CpuSweep, .begin = var_new("begin", type_long()), .end = var_new("end", type_long()),
               .buffers = var_new("buffers", pointer), .log = var_new("log", pointer), .team = var_new("team", pointer),
-              .buffer_align = CACHE_LINE, .first = search_state(sweep), .touches = count_touches(sweep->body));
+              .buffer_align = CACHE_LINE, .first = search_state(sweep));
 }
 
 // ---- Shares
@@ -74,10 +80,12 @@ static bool may_be_atomic(const Unit *unit, const CpuSweep *cpu) {
   FOR_EACH_REF(copy, cpu->copies)
     if (!update_can_be_atomic(copy->array) || (unit->settings.fp != FP_FAST && type_is_floating(copy->array->element)))
       return false;
-  return cpu->copies.count > 0;
+  return cpu->copies.count > 0 && !cpu->has_windows;
 }
 
 static const char *describe_array(const CpuSweep *cpu, const ArrayAccumulation *array) {
+  if (cpu->has_windows)
+    return format("each thread accumulates into a copy of '%s' that grows with the range it meets", array->name);
   if (!array->footprint->low)
     return format("the range of '%s' is unknown, so %s", array->name,
                   cpu->atomic ? "threads update it atomically" : "one thread updates it");
@@ -86,6 +94,17 @@ static const char *describe_array(const CpuSweep *cpu, const ArrayAccumulation *
 }
 
 // ---- The pass
+
+// A heavy loop gains enough from its lanes, even on one thread.
+static double extra_cycles(const Site *site) {
+  const Sweep *sweep = site->sweep, *main = site->plan->main;
+  if (site->unit->settings.fp == FP_REPRODUCIBLE || sweep->kind == SWEEP_SEARCH)
+    return 0;
+  if (sweep->records_touches)
+    return CYCLES_PER_TOUCH * count_touches(sweep->body);
+  bool is_extra = sweep->kind != SWEEP_MAIN || sweep->cpu->has_windows;
+  return is_extra && main && stmt_cycles(main->body) < HEAVY_CYCLES ? 0.5 : 0;
+}
 
 static void explain(const Site *site) {
   const CpuSweep *cpu = site->sweep->cpu;
@@ -102,7 +121,10 @@ static void map_sweep(const Site *site) {
   choose_cut(site->unit, site->plan, sweep);
   FOR_EACH(array, sweep->arrays)
     if (array->fold.op != COMBINE_LAST)
-      PUSH(cpu->copies, (PrivateCopy){array, var_new("shift", type_long())});
+      PUSH(cpu->copies,
+           (PrivateCopy){array, var_new("shift", type_long()), var_new("window", type_pointer(type_void())),
+                         var_new("low", type_long()), var_new("bytes", type_long())});
+  cpu->extra_cycles = extra_cycles(site);
 
   CpuVersion *plain = version_new(sweep, NULL, ISA_PORTABLE);
   share_out(site, plain, promoted_body(site));
@@ -116,13 +138,22 @@ static void map_sweep(const Site *site) {
   explain(site);
 }
 
+static void add_stand_in(Plan *plan, Sweep *inspection) {
+  Sweep *stand_in = arena_copy(plan->main, sizeof *stand_in);
+  stand_in->cpu = cpu_sweep_new(stand_in);
+  stand_in->cpu->has_windows = true;
+  inspection->cpu->stand_in = plan->main->cpu->stand_in = stand_in;
+}
+
 void map_to_cpu(Unit *unit) {
   FOR_EACH(plan, unit_plans(unit)) {
-    FOR_EACH_REF(step, plan->steps) {
-      if (step->kind != STEP_SWEEP)
-        continue;
-      step->sweep->cpu = cpu_sweep_new(step->sweep);
-      map_sweep(&(Site){unit, plan, step->sweep});
-    }
+    FOR_EACH_REF(step, plan->steps)
+      if (step->sweep)
+        step->sweep->cpu = cpu_sweep_new(step->sweep);
+    Sweep *inspection = find_needless_inspection(unit, plan);
+    if (inspection)
+      add_stand_in(plan, inspection);
+    FOR_EACH(sweep, plan_cpu_sweeps(plan))
+      map_sweep(&(Site){unit, plan, sweep});
   }
 }

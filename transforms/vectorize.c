@@ -11,11 +11,10 @@
 #include "transforms/vector/strip.h"
 #include "transforms/vector/tile.h"
 
-static const double required_gain = 1.2; // the prices are rough
-
 enum {
   MOST_CANDIDATES = 64,  // inner loops of one sweep that are tried
   TRIPS_FOR_LANES = 128, // a sweep with fewer cannot fill both lanes and threads
+  TRIPS_FOR_FORCED_LANES = 16,
 };
 
 // Loops are replaced only when all are generated, since each looks at the body around it.
@@ -37,7 +36,14 @@ typedef struct Chooser {
   bool streams;
 } Chooser;
 
-static bool is_candidate(const Stmt *loop) { return is_plain_counted(loop) && loop->inner->is_independent; }
+static bool is_candidate(const Stmt *loop) {
+  return is_plain_counted(loop) && (loop->inner->is_independent || loop->inner->is_independent_without_nan);
+}
+
+// The prices are rough, so a small gain does not count.
+static bool pays(const Site *site, const Strip *strip, double cycles_without) {
+  return strip->code && (!site_minds_costs(site) || 1.2 * strip->cycles < cycles_without);
+}
 
 // ---- Remarks
 
@@ -86,7 +92,7 @@ static double choose_inner_loops(Chooser *chooser) {
     tried++;
     CpuVersion *trial = version_new(chooser->site->sweep, NULL, chooser->isa);
     Strip strip = strip_inner_loop(chooser->site, trial, chooser->body, loop);
-    if (strip.code && strip.cycles * required_gain < stmt_cycles_given(loop, &chooser->prices))
+    if (pays(chooser->site, &strip, stmt_cycles_given(loop, &chooser->prices)))
       map_put(&chooser->prices, loop, MAKE(double, strip.cycles));
     else
       map_put(&chooser->reasons, loop, why_not(&strip));
@@ -144,7 +150,7 @@ static void add_lane_versions(Chooser *chooser) {
   double inner_cycles = choose_inner_loops(chooser);
   CpuVersion *version = version_new(site->sweep, name, chooser->isa);
   Strip strip = obstacle ? (Strip){.failure = obstacle} : strip_sweep(site, version, chooser->body);
-  if (!strip.code || strip.cycles * required_gain >= EXPECTED_SHARE * inner_cycles) {
+  if (!pays(site, &strip, EXPECTED_SHARE * inner_cycles)) {
     if (!add_inner_version(chooser, name))
       explain_miss(chooser, (Loc){0}, "this loop", why_not(&strip));
     return;
@@ -156,8 +162,9 @@ static void add_lane_versions(Chooser *chooser) {
   version->granule = (int64_t)strip.gang.lanes * strip.gang.parts;
   bool has_alternative =
       chooser->prices.count || (may_recut(site) && perfectly_nested_loop(site, chooser->body, chooser->body));
+  const Expr *fewest = expr_long(site_minds_costs(site) ? TRIPS_FOR_LANES : TRIPS_FOR_FORCED_LANES);
   if (has_alternative)
-    version_require(version, expr_binary(OP_GREATER_EQUAL, site->sweep->trips, expr_long(TRIPS_FOR_LANES)));
+    version_require(version, expr_binary(OP_GREATER_EQUAL, site->sweep->trips, fewest));
   finish_version(chooser, version, strip.streams);
   chooser->explains = false;
   if (version->condition)
@@ -181,7 +188,7 @@ static void vectorize_sweep(const Site *site) {
 
 void vectorize_sweeps(Unit *unit) {
   FOR_EACH(plan, unit_plans(unit))
-    FOR_EACH_REF(step, plan->steps)
-      if (step->sweep && !step->sweep->records_touches)
-        vectorize_sweep(&(Site){unit, plan, step->sweep});
+    FOR_EACH(sweep, plan_cpu_sweeps(plan))
+      if (!sweep->records_touches && !sweep->cpu->stand_in)
+        vectorize_sweep(&(Site){unit, plan, sweep});
 }

@@ -10,11 +10,14 @@ typedef struct Job {
   const char *name;
   Vars states;                       // of its own accumulations
   LIST(const struct Job *) prefixes; // the jobs of the sweep's prefixes
+  struct Job *stand_in;              // may be NULL
   Vars inputs;                       // the host variables that workers read
   struct Tunable *tunable;           // of the main sweep, under --tune
 
   // Variables of the entry function, once the job has been launched.
   const char *team, *shares_states;
+  const char *is_done; // of a stand-in
+  Strings copies;      // each a prange_copies, or a prange_windows
 } Job;
 
 // The entry function under way.
@@ -43,13 +46,17 @@ void print_give_up_unless(const Entry *entry, const char *test, const char *why)
 void copies_print_functions(Printer *printer, const Job *job);
 void copies_print_clearing(Printer *printer, const Job *job, Strings copies, const char *worker);
 const char *copies_bytes(Printer *printer, const Job *job); // of one copy of all arrays; -1 if unknown
-Strings copies_print_declarations(Entry *entry, const Job *job);
-void copies_print_reservation(Entry *entry, const Job *job, Strings copies, const char *unless);
-void copies_print_merging(Entry *entry, const Job *job, Strings copies);
+const char *copies_type(const Job *job);
+void copies_print_declarations(Entry *entry, Job *job);
+void copies_print_reservation(Entry *entry, const Job *job, const char *unless);
+void copies_print_merging(Entry *entry, const Job *job);
+const char *windows_all_fit(const Job *job);
+void windows_print_measures(Entry *entry, const Job *job, const Sweep *inspection);
 
 // states.c. A slot is an lvalue of the job's struct.
 void job_print_state_type(Printer *printer, const Job *job);
 void job_print_load(Printer *printer, Vars into, const char *slot);
 void job_print_store(Printer *printer, const Job *job, const char *slot);
 const char *job_state_count(const Job *job);
+void job_print_state_declarations(Entry *entry, const Job *job); // of those that are not host variables yet
 void job_print_merging(Entry *entry, const Job *job);

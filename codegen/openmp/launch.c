@@ -3,16 +3,12 @@
 #include "codegen/openmp/job.h"
 #include "codegen/tune/threads.h"
 
-// Recording one touch and comparing it with the others.
-enum { CYCLES_PER_TOUCH = 40 };
-
 typedef struct Launch {
   Entry *entry;
   Job *job;
   const char *function; // the chosen version
   const char *sizes;    // of the buffers
   int buffers;
-  Strings copies;
 } Launch;
 
 void print_parallel_calls(Text *out, const char *counter, const char *count, const char *threads, const char *call) {
@@ -140,8 +136,7 @@ static void print_reservations(const Launch *launch) {
         entry, format("prange_touches_reserve(&%s, &%s.touches, %s.shares.count)", entry->run, job->team, job->team),
         "memory");
   const CpuVersion *atomic = job->cpu->atomic;
-  copies_print_reservation(entry, job, launch->copies,
-                           atomic ? format("%s == %s", launch->function, job_function(job, atomic)) : NULL);
+  copies_print_reservation(entry, job, atomic ? format("%s == %s", launch->function, job_function(job, atomic)) : NULL);
 }
 
 // ---- Running
@@ -156,7 +151,7 @@ static void print_workers(const Launch *launch) {
     PUSH(arguments, job->shares_states);
   FOR_EACH(prefix, job->prefixes)
     PUSH(arguments, prefix->shares_states);
-  FOR_EACH(copies, launch->copies)
+  FOR_EACH(copies, job->copies)
     PUSH(arguments, format("&%s", copies));
   FOR_EACH(input, job->inputs)
     PUSH(arguments, print_name(printer, input));
@@ -165,14 +160,12 @@ static void print_workers(const Launch *launch) {
                        format("%s(%s)", launch->function, string_join(arguments, ", ")));
 }
 
-// Whether an inspection pays depends on the threads, which reproducible results must not.
-static void print_inspection_cost(const Entry *entry, const Job *job) {
-  if (!job->sweep->records_touches || entry->plan->main->cpu->cut == CUT_REPRODUCIBLE)
+static void print_extra_cost(const Entry *entry, const Job *job) {
+  if (job->cpu->extra_cycles == 0)
     return;
   const char *trips = print_operand(entry->printer, job->sweep->trips);
-  print_give_up_unless(
-      entry, format("prange_can_pay(&%s, %d.0 * %s)", entry->run, CYCLES_PER_TOUCH * job->cpu->touches, trips),
-      "small");
+  print_give_up_unless(entry, format("prange_can_pay(&%s, %.1f * %s)", entry->run, job->cpu->extra_cycles, trips),
+                       "small");
 }
 
 static void print_team(Entry *entry, Job *job) {
@@ -191,30 +184,66 @@ static void print_tuned_choice(const Launch *launch) {
   tune_job_adopt_code(launch->entry, job, launch->function);
 }
 
-void job_print_launch(Entry *entry, Job *job) {
-  const Sweep *sweep = job->sweep;
+static void print_commit(Entry *entry) {
+  text_line(entry->out, "prange_commit(&%s);", entry->run);
+  entry->has_committed = true;
+}
+
+// All up to the end of the workers.
+static void print_run(Entry *entry, Job *job) {
   Launch launch = {entry, job, .function = print_fresh_name(entry->printer, "version"),
                    .buffers = most_buffers(job->cpu)};
   if (launch.buffers)
     launch.sizes = print_fresh_name(entry->printer, "buffer_sizes");
-  print_inspection_cost(entry, job);
+  print_extra_cost(entry, job);
   print_team(entry, job);
   (job->tunable ? print_tuned_choice : print_choice)(&launch);
-  launch.copies = copies_print_declarations(entry, job);
-  if (launch.copies.count)
+  copies_print_declarations(entry, job);
+  if (job->copies.count && !job->cpu->has_windows)
     print_copies_or_atomics(&launch);
   print_cut(entry, job);
   print_reservations(&launch);
-  if (sweep == entry->plan->main) {
-    text_line(entry->out, "prange_commit(&%s);", entry->run);
-    entry->has_committed = true;
-  }
+  if (job->sweep == entry->plan->main)
+    print_commit(entry);
   print_workers(&launch);
-  if (sweep->records_touches)
+}
+
+static void print_whole_launch(Entry *entry, Job *job) {
+  print_run(entry, job);
+  if (job->sweep->records_touches)
     print_give_up_unless(entry, format("prange_touches_are_independent(&%s, &%s.touches)", entry->run, job->team),
                          "guard");
-  copies_print_merging(entry, job, launch.copies);
+  copies_print_merging(entry, job);
   job_print_merging(entry, job);
   if (job->tunable)
     tune_job_end(entry, job);
+}
+
+static void print_stand_in(Entry *entry, Job *stand_in, const Job *inspection) {
+  print_run(entry, stand_in);
+  job_print_state_declarations(entry, stand_in);
+  job_print_state_declarations(entry, inspection);
+  stand_in->is_done = print_fresh_name(entry->printer, "is_done");
+  text_line(entry->out, "int %s = %s;", stand_in->is_done, windows_all_fit(stand_in));
+}
+
+void job_print_launch(Entry *entry, Job *job) {
+  Job *stand_in = job->stand_in;
+  if (!stand_in) {
+    print_whole_launch(entry, job);
+    return;
+  }
+  if (!stand_in->is_done)
+    print_stand_in(entry, stand_in, job);
+  text_open(entry->out, "if (%s)", stand_in->is_done);
+  if (job->sweep == entry->plan->main) {
+    text_line(entry->out, "prange_commit(&%s);", entry->run);
+    copies_print_merging(entry, stand_in);
+    job_print_merging(entry, stand_in);
+  } else {
+    windows_print_measures(entry, stand_in, job->sweep);
+  }
+  text_reopen(entry->out, "else");
+  print_whole_launch(entry, job);
+  text_close(entry->out);
 }

@@ -37,17 +37,21 @@ const char *job_state_count(const Job *job) {
   return format(job->cpu->first ? "%s.workers" : "%s.shares.count", job->team);
 }
 
+void job_print_state_declarations(Entry *entry, const Job *job) {
+  FOR_EACH(state, job->states) {
+    if (!CONTAINS(entry->declared, state))
+      text_line(entry->out, "%s;", print_variable(entry->printer, state));
+    PUSH_UNIQUE(entry->declared, state);
+  }
+}
+
 // A prefix sweep leaves in each share's place the merge of all that comes before it.
 void job_print_merging(Entry *entry, const Job *job) {
   Printer *printer = entry->printer;
   const Sweep *sweep = job->sweep;
   if (!job->states.count)
     return;
-  FOR_EACH(state, job->states) {
-    if (!CONTAINS(entry->declared, state))
-      text_line(entry->out, "%s;", print_variable(printer, state));
-    PUSH_UNIQUE(entry->declared, state);
-  }
+  job_print_state_declarations(entry, job);
   Vars incoming = {0};
   FOR_EACH(accumulation, sweep->accumulations) {
     print_stmt(printer, accumulation->start);

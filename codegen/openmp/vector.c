@@ -31,9 +31,9 @@ const char *vector_attributes(Isa isa) {
 static Stmt *all_vector_code(const Unit *unit) {
   Stmt *code = stmt_block();
   FOR_EACH(plan, unit_plans(unit))
-    FOR_EACH_REF(step, plan->steps)
-      for (int k = 0; step->sweep && k < step->sweep->cpu->versions.count - 1; k++)
-        block_add(code, step->sweep->cpu->versions.items[k]->share);
+    FOR_EACH(sweep, plan_cpu_sweeps(plan))
+      for (int k = 0; k < sweep->cpu->versions.count - 1; k++)
+        block_add(code, sweep->cpu->versions.items[k]->share);
   return code;
 }
 

@@ -12,7 +12,7 @@ static bool is_workers_own(const Job *job, const Var *var) {
   if (var == cpu->begin || var == cpu->end || var == cpu->buffers || var == cpu->log || var == cpu->team)
     return true;
   FOR_EACH_REF(copy, cpu->copies)
-    if (var == copy->shift)
+    if (var == copy->shift || var == copy->window || var == copy->low || var == copy->bytes)
       return true;
   FOR_EACH(prefix, job->prefixes)
     if (CONTAINS(prefix->states, var))
@@ -69,7 +69,7 @@ static const char *name_parameters(Worker *names) {
   }
   for (int k = 0; k < job->cpu->copies.count; k++) {
     PUSH(names->copies, print_fresh_name(printer, "copies"));
-    PUSH(parameters, format("const prange_copies *%s", LAST(names->copies)));
+    PUSH(parameters, format("const %s *%s", copies_type(job), LAST(names->copies)));
   }
   FOR_EACH(input, inputs)
     PUSH(parameters, input);

@@ -69,6 +69,13 @@ void prange_release_memory(prange_run *run) {
   }
 }
 
+long prange_most_copy_bytes(double updates, long count) {
+  long most = COPIES_BUDGET / count;
+  double worthwhile = updates * BYTES_PER_UPDATE / (double)count;
+  bool is_cost_ignored = prange_get_settings()->min_work == 0 || worthwhile >= (double)most;
+  return is_cost_ignored ? most : (long)prange_max((long)worthwhile, FREE_COPY_BYTES);
+}
+
 long prange_copies_affordable(long bytes, double updates, long wanted) {
   if (bytes <= 0)
     return wanted;

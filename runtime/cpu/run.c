@@ -28,7 +28,7 @@ int prange_begin(prange_run *run, prange_site *site, long trips, double work, lo
 }
 
 int prange_can_pay(const prange_run *run, double cost) {
-  return prange_get_settings()->min_work == 0 || (cost + run->work) / run->threads < run->work;
+  return prange_get_settings()->min_work == 0 || cost <= 0 || (cost + run->work) / run->threads < run->work;
 }
 
 void prange_commit(prange_run *run) {

@@ -69,6 +69,7 @@ void prange_for_each(int threads, long count, void (*task)(long index, void *con
 
 // Like prange_reserve, zeroed; `release` is called on each item when the run ends.
 void *prange_reserve_owners(prange_run *run, long count, long size, void (*release)(void *item));
+long prange_most_copy_bytes(double updates, long count); // for each of `count` copies of an accumulated array
 void prange_prefer_huge_pages(void *memory, long bytes); // which makes the first touch of a large block cheaper
 void prange_release_memory(prange_run *run);
 

@@ -123,6 +123,17 @@ bool origins_are_apart(const Site *site, const Var *a, const Var *b) {
   return first != UNKNOWN_OBJECT && second != UNKNOWN_OBJECT && (first == OWN_OBJECT || second == OWN_OBJECT);
 }
 
+bool require_apart(const Site *site, CpuVersion *version, const Var *a, const Var *b) {
+  if (origins_are_apart(site, a, b))
+    return true;
+  if (!a || !b || a == b || site->plan->clauses.independent || sharing_of(site, a) != MAYBE_IN_PLACE ||
+      sharing_of(site, b) != MAYBE_IN_PLACE)
+    return false;
+  version_require(version, expr_binary(OP_NOT_EQUAL, expr_cast(type_long(), expr_var((Var *)a)),
+                                       expr_cast(type_long(), expr_var((Var *)b))));
+  return true;
+}
+
 bool is_never_written(const Site *site, const Stmt *body, const Expr *lvalue) {
   const Var *origin = access_origin(body, lvalue);
   FOR_EACH(stmt, stmt_descendants(body)) {

@@ -16,6 +16,8 @@ bool writes_only_variables(const Stmt *root);
 const Var *access_origin(const Stmt *body, const Expr *lvalue);
 // Of two origins, one being written: whether they cannot overlap.
 bool origins_are_apart(const Site *site, const Var *a, const Var *b);
+// The same, or else whether a condition that it adds to the version keeps them apart.
+bool require_apart(const Site *site, CpuVersion *version, const Var *a, const Var *b);
 // Whether no store or update of `body` can touch what the lvalue names.
 bool is_never_written(const Site *site, const Stmt *body, const Expr *lvalue);
 

@@ -27,6 +27,30 @@ Stmt *update_privately(const CpuSweep *cpu, const Stmt *update) {
   return block;
 }
 
+static Stmt *growth(const PrivateCopy *copy, const Expr *address) {
+  const Expr *window = expr_var(copy->window);
+  const Expr *grows = library_call("prange_window_grow", type_int(), EXPRS(window, address));
+  return BLOCK(stmt_if(expr_unary(OP_NOT, grows), stmt_new(STMT_RETURN, (Loc){0}), NULL),
+               stmt_set(copy->low, library_call("prange_window_low", type_long(), EXPRS(window))),
+               stmt_set(copy->bytes, library_call("prange_window_bytes", type_long(), EXPRS(window))),
+               stmt_set(copy->shift, library_call("prange_window_shift", type_long(), EXPRS(window))));
+}
+
+Stmt *update_in_window(const CpuSweep *cpu, const Stmt *update) {
+  Stmt *block = stmt_block(), *located = arena_copy(update, sizeof *update);
+  const Expr *pointer = define(block, "address", expr_address(update->target), update->loc);
+  const Expr *address = expr_cast(type_long(), pointer);
+  FOR_EACH_REF(copy, cpu->copies) {
+    if (copy->array != update->array)
+      continue;
+    Exprs place = EXPRS(address, expr_var(copy->low), expr_var(copy->bytes));
+    block_add(block, stmt_if(library_call("prange_is_outside", type_int(), place), growth(copy, address), NULL));
+  }
+  located->target = expr_deref(pointer);
+  block_add_all(block, update_privately(cpu, located));
+  return block;
+}
+
 static bool fits_an_instruction(const Type *type) { return type->kind != TYPE_COMPLEX && type->size <= 8; }
 
 static bool is_by_parts(const ArrayAccumulation *array) {

@@ -6,12 +6,17 @@
 // So that neighbouring shares of short iterations seldom write to one cache line.
 enum { SCALAR_GRANULE = 16 };
 
+bool site_minds_costs(const Site *site) { return pass_is_enabled(site->unit, "costs"); }
+
 CpuVersion *version_new(const Sweep *sweep, const char *name, Isa isa) {
   return MAKE(CpuVersion, .name = name, .isa = isa, .trips = sweep->trips, .share = stmt_block(),
               .granule = stmt_has_kind(sweep->body, STMT_LOOP) ? 1 : SCALAR_GRANULE);
 }
 
 void version_require(CpuVersion *version, const Expr *condition) {
+  for (const Expr *known = version->condition; known; known = known->op == OP_AND_THEN ? operand(known, 0) : NULL)
+    if (expr_equal(known->op == OP_AND_THEN ? operand(known, 1) : known, condition))
+      return;
   version->condition = version->condition ? expr_binary(OP_AND_THEN, version->condition, condition) : condition;
 }
 
@@ -75,6 +80,8 @@ static Stmt *lower_statement(Stmt *stmt, void *context) {
   const CpuSweep *cpu = lowering->sweep->cpu;
   if (stmt->kind == STMT_UPDATE && lowering->version == cpu->atomic)
     return update_atomically(stmt);
+  if (stmt->kind == STMT_UPDATE && cpu->has_windows)
+    return update_in_window(cpu, stmt);
   if (stmt->kind == STMT_UPDATE)
     return update_privately(cpu, stmt);
   if (stmt->kind == STMT_ALLOCATE && stmt->scratch)
@@ -97,8 +104,8 @@ const Remark *site_remark(const Site *site, Remark remark) {
   bool has_search = false;
   FOR_EACH_REF(step, plan->steps)
     has_search |= step->sweep && step->sweep->kind == SWEEP_SEARCH;
-  if (site->sweep->kind != (has_search ? SWEEP_SEARCH : SWEEP_MAIN) || plan->gpu || loop->fused_into ||
-      (loop->fused_plan && loop->fused_plan != plan))
+  if (site->sweep->kind != (has_search ? SWEEP_SEARCH : SWEEP_MAIN) || site->sweep->cpu->stand_in || plan->gpu ||
+      loop->fused_into || (loop->fused_plan && loop->fused_plan != plan))
     return NULL;
   if (!remark.loc.file)
     remark.loc = loop->loc;

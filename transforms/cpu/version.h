@@ -9,6 +9,9 @@ typedef struct Site {
   const Sweep *sweep;
 } Site;
 
+// False under --disable=costs, which applies each transformation wherever it is safe, so that small tests reach it.
+bool site_minds_costs(const Site *site);
+
 // A version with nothing in its share yet, cut by the sweep's iterations.
 CpuVersion *version_new(const Sweep *sweep, const char *name, Isa isa);
 void version_require(CpuVersion *version, const Expr *condition);

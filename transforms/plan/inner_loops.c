@@ -55,8 +55,7 @@ static bool only_counts(const Stmt *loop, const Var *var) {
 }
 
 static bool is_reduction(const Draft *draft, const Role *role) {
-  bool minds_order = type_is_floating(role->carried->var->type) &&
-                     (draft->unit->settings.fp == FP_STRICT || role->fold.nan == NAN_RESTARTS);
+  bool minds_order = type_is_floating(role->carried->var->type) && draft->unit->settings.fp == FP_STRICT;
   return role->kind == CARRIED_FOLD && !role->is_observed && !minds_order && role->fold.op != COMBINE_ALL &&
          role->fold.op != COMBINE_ANY;
 }
@@ -147,6 +146,9 @@ bool describe_inner_loops(Draft *draft) {
                             find_reductions(draft, loop, inner) && make_memory_independent(draft, loop);
     if (!inner->is_independent)
       inner->reductions.count = 0;
+    FOR_EACH_REF(reduction, inner->reductions)
+      inner->is_independent_without_nan |= reduction->fold.nan == NAN_RESTARTS;
+    inner->is_independent &= !inner->is_independent_without_nan;
   }
   return true;
 }

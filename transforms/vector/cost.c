@@ -1,8 +1,10 @@
 #include "transforms/vector/cost.h"
 #include "ir/plan.h"
 #include "ir/walk.h"
+#include "transforms/cpu/nest.h"
 
-static const double simple_cycles = 0.4, branch_cycles = 2, call_cycles = 30, division_cycles = 5;
+static const double simple_cycles = 0.4, branch_cycles = 2, mispredicted_cycles = 6, call_cycles = 30,
+                    division_cycles = 5;
 static const double counted_trips = 100; // where the bounds are computed
 static const double other_trips = 12;    // where they are loaded, or the loop is not counted
 
@@ -47,6 +49,11 @@ double loop_expected_trips(const Stmt *loop) {
   return is_loaded && !loop->inner->uniform_trips ? other_trips : counted_trips;
 }
 
+// Data decide it, and the compiler cannot do without the jump.
+static bool is_unpredictable(const Stmt *branch) {
+  return expr_reads_memory(branch->value) && !writes_only_variables(branch) && !stmt_has_kind(branch, STMT_CALL);
+}
+
 double stmt_cycles_given(const Stmt *stmt, const Map *prices) {
   const double *price = map_get(prices, stmt);
   if (price)
@@ -55,7 +62,7 @@ double stmt_cycles_given(const Stmt *stmt, const Map *prices) {
   FOR_EACH(expr, stmt_operands(stmt))
     own += expr_cycles(expr);
   if (stmt->kind == STMT_IF)
-    return own + branch_cycles +
+    return own + (is_unpredictable(stmt) ? mispredicted_cycles : branch_cycles) +
            (stmt_cycles_given(stmt->body, prices) + stmt_cycles_given(stmt->otherwise, prices)) / 2;
   if (stmt->kind == STMT_LOOP) {
     double iteration = own + stmt_cycles_given(stmt->test, prices) + stmt_cycles_given(stmt->body, prices) +

@@ -20,7 +20,8 @@ typedef struct Stripper {
   Carries carries;
   const Expr *first, *trips; // long; evaluated once
   double expected_trips;
-  Var *found; // of a search, the state that tells of a hit
+  Var *found;     // of a search, the state that tells of a hit
+  Stmt *in_order; // the same loop without lanes
 
   const Shapes *shapes;
   Interleaving interleaving;
@@ -162,9 +163,25 @@ static Strip strip_with(const Stripper *stripper, Widener *widener) {
   carry_start(widener, stripper->carries);
   double cycles = add_loops(stripper, widener, progress);
   widener->cycles = setup_cycles;
-  carry_finish(widener, stripper->carries);
+  carry_finish(widener, stripper->carries, stmt_clone(stripper->in_order, NULL));
   return (Strip){widener->failure ? NULL : code, widener->failure,           gang,
                  cycles + widener->cycles,       interleaving->arrays.count, progress.head != NULL};
+}
+
+// Whether running the loop twice leaves memory as running it once does.
+static bool require_repeatable(const Stripper *stripper) {
+  const Stmt *loop = stripper->in_order, *scope = stmt_contains(stripper->iteration, loop) ? stripper->iteration : loop;
+  FOR_EACH(stmt, stmt_descendants(loop)) {
+    if (stmt->kind == STMT_CALL || stmt->kind == STMT_UPDATE)
+      return false;
+    FOR_EACH(read, stmt_own_reads(stmt))
+      FOR_EACH(store, stmt_descendants(loop))
+        if (read->kind != EXPR_VAR && stmt_is_store(store) &&
+            !require_apart(stripper->site, stripper->version, access_origin(scope, read),
+                           access_origin(scope, store->target)))
+          return false;
+  }
+  return true;
 }
 
 // The lanes are as many as the widest varying value allows, which only a trial can tell.
@@ -172,6 +189,8 @@ static Strip strip(Stripper *stripper) {
   const Unit *unit = stripper->site->unit;
   if (stmt_size(stripper->lanes.body) > MOST_BODY_SIZE)
     return (Strip){.failure = "its body is too large"};
+  if (carries_mind_nan(stripper->carries) && !require_repeatable(stripper))
+    return (Strip){.failure = "after a NaN it would have to run again, and it changes what it reads"};
   stripper->interleaving = interleave_arrays(stripper->lanes.body);
   if (stripper->interleaving.failure)
     return (Strip){.failure = stripper->interleaving.failure};
@@ -213,8 +232,9 @@ Strip strip_sweep(const Site *site, CpuVersion *version, const Stmt *body) {
                        .first = expr_var(cpu->begin),
                        .trips = expr_binary(OP_SUBTRACT, expr_var(cpu->end), expr_var(cpu->begin)),
                        .expected_trips = EXPECTED_SHARE,
-                       .found = cpu->first};
-  const char *failure = carry_accumulations(&stripper.carries, sweep);
+                       .found = cpu->first,
+                       .in_order = version_share_loop(sweep, (Stmt *)body)};
+  const char *failure = carry_accumulations(&stripper.carries, sweep, site->unit->settings.fp, copy);
   if (counts_down(sweep) && carries_ignore_order(stripper.carries)) {
     stripper.lanes.step = -1;
     stripper.first = expr_binary(OP_SUBTRACT, expr_var(cpu->end), expr_long(1));
@@ -250,7 +270,8 @@ static Stmt *with_scalar_bypass(const Stmt *loop, const Strip *strip, const Expr
 Strip strip_inner_loop(const Site *site, CpuVersion *version, const Stmt *body, const Stmt *loop) {
   const InnerLoop *inner = loop->inner;
   Stmt *copy = stmt_clone(loop->body, NULL), *block = stmt_block();
-  walk_stmt(copy, &(Walker){.after_stmt = lower_update, .context = site->sweep->cpu});
+  if (!site->sweep->cpu->has_windows)
+    walk_stmt(copy, &(Walker){.after_stmt = lower_update, .context = site->sweep->cpu});
   const Expr *trips = expr_var(block_define(block, "trips", count_trips(loop)));
   Stripper stripper = {site,
                        version,
@@ -258,12 +279,13 @@ Strip strip_inner_loop(const Site *site, CpuVersion *version, const Stmt *body, 
                        {copy, inner->counter, .step = inner->step},
                        .first = loop_first_value(loop),
                        .trips = trips,
-                       .expected_trips = loop_expected_trips(loop)};
+                       .expected_trips = loop_expected_trips(loop),
+                       .in_order = (Stmt *)loop};
   if (inner->step < 0) {
     stripper.lanes.step = -inner->step;
     stripper.first = loop_counter_after(loop, expr_binary(OP_SUBTRACT, trips, expr_long(1)));
   }
-  const char *failure = carry_reductions(&stripper.carries, inner, site->unit->settings.fp);
+  const char *failure = carry_reductions(&stripper.carries, site->sweep, inner, site->unit->settings.fp, copy);
   Strip result = failure ? (Strip){.failure = failure} : strip(&stripper);
   if (!result.code)
     return result;
@@ -271,7 +293,7 @@ Strip strip_inner_loop(const Site *site, CpuVersion *version, const Stmt *body, 
     const Expr *last = expr_var(block_define(block, "last", loop_counter_after(loop, trips)));
     block_add(result.code, stmt_set(inner->counter, last));
   }
-  block_add(block, with_scalar_bypass(loop, &result, trips));
+  block_add(block, site_minds_costs(site) ? with_scalar_bypass(loop, &result, trips) : result.code);
   result.code = block;
   return result;
 }

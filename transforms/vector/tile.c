@@ -52,8 +52,9 @@ static void reserve_panels(Tiler *tiler) {
     const Expr *memory = version_add_buffer(tiler->site->sweep, tiler->version, bytes);
     PUSH(tiler->panels, block_define(tiler->version->share, "panel", expr_cast(type_pointer(element), memory)));
     tiler->panel_bytes = expr_binary(OP_ADD, tiler->panel_bytes, bytes);
+    const Expr *fewest = expr_int(type_wide(), site_minds_costs(tiler->site) ? FEWEST_STEPS : 1);
     if (shared == tiler->nest->operands.items)
-      version_require(tiler->version, expr_binary(OP_GREATER_EQUAL, steps, expr_int(type_wide(), FEWEST_STEPS)));
+      version_require(tiler->version, expr_binary(OP_GREATER_EQUAL, steps, fewest));
   }
 }
 
@@ -200,8 +201,13 @@ static void require_sizes(const Tiler *tiler, bool has_narrower) {
   CpuVersion *version = tiler->version;
   const Expr *columns = dimension_at(tiler, tiler->nest->lanes)->trips;
   int fewest_columns = has_narrower ? tile_width(tiler) * 3 / 4 : tiler->gang.lanes / 2;
+  int fewest_rows = tiler->rows;
+  if (!site_minds_costs(tiler->site)) {
+    fewest_rows = 2;
+    fewest_columns = has_narrower ? fewest_columns : 0;
+  }
   version_require(version,
-                  expr_binary(OP_GREATER_EQUAL, dimension_at(tiler, tiler->nest->rows)->trips, expr_long(tiler->rows)));
+                  expr_binary(OP_GREATER_EQUAL, dimension_at(tiler, tiler->nest->rows)->trips, expr_long(fewest_rows)));
   version_require(version, expr_binary(OP_GREATER, columns, expr_long(fewest_columns)));
   if (has_narrower)
     version_require(version,

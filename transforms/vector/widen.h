@@ -37,6 +37,7 @@ typedef struct Widener {
   Map vectors; // a varying Var to its Parts
   Map firsts;  // a linear Var to the Var that holds its first lane
   Map streams; // a store to the test that it should go past the caches
+  const struct Carries *carries;
 
   Stmt *out;         // the block being written
   const Parts *mask; // NULL while all lanes are on

@@ -52,15 +52,24 @@ static const Expr *narrowest(const Expr *index) {
   return expr_cast(type_holds(type_int(), index->type) ? type_int() : type_long(), index);
 }
 
+static bool is_short_stride(const Expr *stride) {
+  return stride->kind == EXPR_INT && stride->bits + (1 << 24) < 1 << 25;
+}
+
+// Sixteen offsets of eight bytes do not fit a vector, so such lanes move in two halves.
+static const Expr *long_stride_of(const Widener *widener, const Expr *lvalue) {
+  Shape shape = shape_of_place(widener->shapes, lvalue);
+  bool is_split = shape.kind == SHAPE_LINEAR && !is_short_stride(shape.stride) && widener->gang.lanes == 16;
+  return is_split && lvalue->type->size == 4 ? shape.stride : NULL;
+}
+
 static Indexed indexed(Part part, const Expr *lvalue) {
   Widener *widener = part.widener;
   const Expr *one = expr_int(type_int(), 1);
   Shape shape = shape_of_place(widener->shapes, lvalue);
-  if (shape.kind == SHAPE_LINEAR) {
-    bool is_short = shape.stride->kind == EXPR_INT && shape.stride->bits + (1 << 24) < 1 << 25;
+  if (shape.kind == SHAPE_LINEAR)
     return (Indexed){first_address(part, lvalue),
-                     vector_ramp(widener, is_short ? type_int() : type_long(), shape.stride), one};
-  }
+                     vector_ramp(widener, is_short_stride(shape.stride) ? type_int() : type_long(), shape.stride), one};
   if (lvalue->kind == EXPR_INDEX) {
     const Expr *start = expr_address(expr_index(operand(lvalue, 0), expr_long(0)));
     if (shape_of(widener->shapes, start).kind == SHAPE_UNIFORM)
@@ -100,8 +109,13 @@ const Expr *widen_load(Part part, const Expr *lvalue) {
   }
   if (!has_indexed_form(widener, lvalue))
     return part.mask ? widen_lane_by_lane(part, lvalue) : load_each(part, lvalue, type);
-  Indexed at = indexed(part, lvalue);
   charge(widener, gather_price * widener->gang.lanes);
+  const Expr *stride = long_stride_of(widener, lvalue);
+  if (stride)
+    return hold(
+        widener, "gathered",
+        isa_operation(widener, "gather_halves", type, EXPRS(first_address(part, lvalue), stride, mask_of_part(part))));
+  Indexed at = indexed(part, lvalue);
   return hold(widener, "gathered",
               isa_operation(widener, "gather", type, EXPRS(lanes, at.base, at.indices, at.scale, mask_of_part(part))));
 }
@@ -123,6 +137,18 @@ static const Expr *contiguous_store(Part part, const Stmt *assignment, const Exp
                    : common_operation(widener, streams ? "stream" : "store", type_void(), arguments);
 }
 
+static const Expr *scatter(Part part, const Expr *target, const Expr *value) {
+  Widener *widener = part.widener;
+  charge(widener, scatter_price * widener->gang.lanes);
+  const Expr *stride = long_stride_of(widener, target);
+  if (stride)
+    return isa_operation(widener, "scatter_halves", type_void(),
+                         EXPRS(first_address(part, target), stride, value, mask_of_part(part)));
+  Indexed at = indexed(part, target);
+  return isa_operation(widener, "scatter", type_void(),
+                       EXPRS(at.base, at.indices, at.scale, value, mask_of_part(part)));
+}
+
 void widen_store(Part part, const Stmt *assignment) {
   Widener *widener = part.widener;
   const Expr *target = assignment->target, *value = widen_value(part, assignment->value);
@@ -130,10 +156,7 @@ void widen_store(Part part, const Stmt *assignment) {
   if (store) {
     add_operation(widener, store);
   } else if (has_indexed_form(widener, target)) {
-    Indexed at = indexed(part, target);
-    charge(widener, scatter_price * widener->gang.lanes);
-    add_operation(widener, isa_operation(widener, "scatter", type_void(),
-                                         EXPRS(at.base, at.indices, at.scale, value, mask_of_part(part))));
+    add_operation(widener, scatter(part, target, value));
   } else {
     Var *lane = var_new("lane", type_int());
     const Expr *element = from_lane(hold(widener, "stored", value), expr_var(lane), target->type);

@@ -2,6 +2,7 @@
 // Each divergent statement has a mask of its own, and an exit switches its lanes off in all masks up to its target's.
 // Code runs only while some lane is on, unless it is harmless.
 #include "ir/walk.h"
+#include "transforms/vector/carry.h"
 #include "transforms/vector/cost.h"
 #include "transforms/vector/widen.h"
 
@@ -273,7 +274,8 @@ static void widen_stmt(Widener *widener, const Stmt *stmt) {
   case STMT_DECLARE: widen_definition(widener, stmt, stmt->var); break;
   case STMT_ASSIGN:
     if (stmt->target->kind == EXPR_VAR) {
-      widen_definition(widener, stmt, stmt->target->var);
+      if (!carry_widen_scan(widener, stmt))
+        widen_definition(widener, stmt, stmt->target->var);
       break;
     }
     FOR_EACH_PART(part, widener) {

@@ -132,11 +132,14 @@ static inline void prange_require_stack(const prange_team *team, const void *mem
 
 static inline prange_wide prange_range_bytes(long low, long high) { return low < high ? (prange_wide)high - low : 0; }
 
+static inline double prange_team_updates(const prange_team *team) {
+  return team->run->work / 4 > (double)team->trips ? team->run->work / 4 : (double)team->trips;
+}
+
 static inline long prange_team_affordable(const prange_team *team, prange_wide bytes, long wanted) {
   if (bytes < 0 || bytes > 1L << 40)
     return 1;
-  double updates = team->run->work / 4 > (double)team->trips ? team->run->work / 4 : (double)team->trips;
-  return prange_greatest(1, prange_copies_affordable((long)bytes, updates, wanted));
+  return prange_greatest(1, prange_copies_affordable((long)bytes, prange_team_updates(team), wanted));
 }
 
 // In these, `bytes` is the size of one copy of all arrays, or -1 if it is unknown.
@@ -158,6 +161,21 @@ static inline int prange_team_reserve_copies(prange_team *team, prange_copies *c
 
 static inline long prange_copy_shift(const prange_copies *copies, long worker) {
   return copies->count ? (long)prange_copy(copies, worker) - copies->low : 0;
+}
+
+static inline int prange_team_reserve_windows(prange_team *team, prange_windows *windows, int arrays) {
+  return prange_windows_reserve(team->run, windows, team->workers, prange_team_updates(team), arrays);
+}
+
+#define prange_is_outside(address, low, bytes)                                                                         \
+  __builtin_expect((unsigned long)(address) - (unsigned long)(low) >= (unsigned long)(bytes), 0)
+static inline long prange_window_low(const prange_window *window) { return window->low; }
+static inline long prange_window_bytes(const prange_window *window) { return window->bytes; }
+static inline long prange_window_shift(const prange_window *window) { return window->shift; }
+
+static inline prange_copies prange_window_copy(const prange_windows *windows, long worker) {
+  const prange_window *window = &windows->each[worker];
+  return (prange_copies){(char *)(window->low + window->shift), window->low, window->bytes, 0, 1};
 }
 
 // Into how many parts to cut the merging of the copies, one for each thread.

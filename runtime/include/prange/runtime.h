@@ -108,6 +108,29 @@ static inline char *prange_copy(const prange_copies *copies, long which) {
   return copies->memory + which * copies->pitch;
 }
 
+// A private copy of the part of an accumulated array that one worker has met so far.
+typedef struct prange_window {
+  long low, bytes; // the user's addresses, exactly
+  long shift;      // from those to the copy's
+  char *memory;
+  long capacity, most_bytes, element_size;
+  int is_too_large;
+  char identity[32];
+} __attribute__((aligned(64))) prange_window;
+
+typedef struct prange_windows {
+  prange_window *each;
+  long count;
+} prange_windows;
+
+// Empty windows, which together may take the part of the budget for copies that one of `arrays` has. 0 if no memory.
+int prange_windows_reserve(prange_run *run, prange_windows *windows, long count, double updates, int arrays);
+prange_window *prange_window_open(const prange_windows *windows, long which, const void *identity, long size);
+__attribute__((cold)) int prange_window_grow(prange_window *window, long address); // 0 if it would be too large
+int prange_windows_fit(const prange_windows *windows);
+// The bytes from `base` that all span. With no update, `least` is the greatest long and `end` the least.
+void prange_windows_measure(const prange_windows *windows, const void *base, long *least, long *end);
+
 // A buffer that a thread reuses in each iteration. A zeroed one is empty.
 typedef struct prange_scratch {
   void *memory;

@@ -110,6 +110,13 @@ typedef unsigned short prange_mask;
 #define PRANGE_XOR_8(k, x) PRANGE_XOR_4(k, x), PRANGE_XOR_4(k + 4, x)
 #define PRANGE_XOR_16(k, x) PRANGE_XOR_8(k, x), PRANGE_XOR_8(k + 8, x)
 
+// Lane k gets lane k - distance, and the first lanes come from `fill`.
+#define prange_shift_up(lanes, v, distance, fill)                                                                      \
+  __builtin_shufflevector(fill, v, PRANGE_FROM_##lanes(lanes - distance))
+#define PRANGE_FROM_4(k) k, k + 1, k + 2, k + 3
+#define PRANGE_FROM_8(k) PRANGE_FROM_4(k), PRANGE_FROM_4(k + 4)
+#define PRANGE_FROM_16(k) PRANGE_FROM_8(k), PRANGE_FROM_8(k + 8)
+
 #define prange_load(lanes, address)                                                                                    \
   ({                                                                                                                   \
     PRANGE_AT(lanes, address);                                                                                         \

@@ -160,3 +160,28 @@
     prange_mask mask_ = (mask);                                                                                        \
     PRANGE_INDEXED("vscatter", " %3, (%1,%2," #scale ")%{%0%}" : "+Yk"(mask_) : "r"(base_), "v"(indices_), "v"(v_))    \
   })
+
+// Sixteen lanes that lie `stride` bytes apart, however far that is.
+#define PRANGE_HALVES(base, stride, mask)                                                                              \
+  __auto_type first_ = (base);                                                                                         \
+  unsigned long stride_ = (stride);                                                                                    \
+  prange_mask both_ = (mask);                                                                                          \
+  __typeof__(first_) ninth_ = (void *)((unsigned long)first_ + 8 * stride_);                                           \
+  prange_u64x8 offsets_ = (prange_u64x8){PRANGE_FROM_8(0)} * stride_
+
+#define prange_avx512_gather_halves(base, stride, mask)                                                                \
+  ({                                                                                                                   \
+    PRANGE_HALVES(base, stride, mask);                                                                                 \
+    __auto_type low_ = prange_avx512_gather(8, first_, offsets_, 1, both_ & 0xff);                                     \
+    __auto_type high_ = prange_avx512_gather(8, ninth_, offsets_, 1, both_ >> 8);                                      \
+    __builtin_shufflevector(low_, high_, PRANGE_FROM_16(0));                                                           \
+  })
+
+#define prange_avx512_scatter_halves(base, stride, v, mask)                                                            \
+  ({                                                                                                                   \
+    __auto_type whole_ = (v);                                                                                          \
+    PRANGE_HALVES(base, stride, mask);                                                                                 \
+    prange_avx512_scatter(first_, offsets_, 1, __builtin_shufflevector(whole_, whole_, PRANGE_FROM_8(0)),              \
+                          both_ & 0xff);                                                                               \
+    prange_avx512_scatter(ninth_, offsets_, 1, __builtin_shufflevector(whole_, whole_, PRANGE_FROM_8(8)), both_ >> 8); \
+  })
