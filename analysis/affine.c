@@ -7,7 +7,7 @@
 
 #include "analysis/affine_state.h"
 
-enum { OPERATIONS_PER_QUERY = 100000, MOST_PIECES = 24, MARKER_DEPTH = -1 };
+enum { OPERATIONS_PER_QUERY = 100000, MOST_PIECES = 24, MOST_LOOP_FACTS = 4, MARKER_DEPTH = -1 };
 
 static void free_context(void *context) { isl_ctx_free(context); }
 static void free_value(void *value) { isl_pw_aff_free(value); }
@@ -204,8 +204,60 @@ static Term *remainder_facts(Term *remainder) {
       term_or(is_natural, is_negative));
 }
 
+static __isl_give isl_set *with_ranges_up_to(Scene *scene, __isl_take isl_set *set, Wide largest);
+
+// The values that `atom` can have if it is `value`, or one of its arms, in some iteration of its loop.
+static __isl_give isl_set *values_in_loop(Scene *scene, Term *atom, Term *value, const Context *where) {
+  if (value == atom)
+    return affine_truth(scene, term_constant(scene->terms, 0));
+  if (value->kind == TERM_SELECT && !term_is_affine(term_operand(value, 0)))
+    return isl_set_union(values_in_loop(scene, atom, term_operand(value, 1), where),
+                         values_in_loop(scene, atom, term_operand(value, 2), where));
+  Term *marker = affine_marker(scene, 0);
+  isl_set *set =
+      isl_set_intersect(affine_domain(scene, where, atom->loop->outside, NULL), affine_equal(scene, marker, value));
+  set = affine_forget(with_ranges_up_to(scene, set, UINT16_MAX), atom->loop->depth);
+  return affine_forget_atom(isl_set_intersect(set, affine_equal(scene, marker, atom)), marker);
+}
+
+static __isl_give isl_set *find_loop_facts(Scene *scene, Term *atom) {
+  LoopFacts *loop = atom->loop;
+  if (atom->kind == TERM_INCOMING)
+    return isl_set_union(with_ranges_up_to(scene, affine_equal(scene, atom, atom->first), UINT16_MAX),
+                         values_in_loop(scene, atom, atom->next, loop->inside));
+  const Context *at_test = MAKE(Context, .parent = loop->outside, .loop = loop);
+  if (loop->trips)
+    at_test = MAKE(Context, .parent = at_test,
+                   .condition = term_compare(OP_LESS_EQUAL, loop->counter,
+                                             term_binary(TERM_MAX, loop->trips, term_constant(scene->terms, 0))));
+  return values_in_loop(scene, atom, term_operand(atom, 0), at_test);
+}
+
+// Where an inner loop stops, or which of its counter's values it picks, is unknown but within bounds.
+static __isl_give isl_set *loop_facts(Scene *scene, Term *atom) {
+  Map *known = &affine_of(scene)->loop_facts;
+  if (!map_get(known, atom)) {
+    isl_set *anything = universe(scene); // while it is being worked out
+    arena_on_release(free_set, anything);
+    map_put(known, atom, anything);
+    isl_set *facts = isl_set_coalesce(find_loop_facts(scene, atom));
+    arena_on_release(free_set, facts);
+    if (facts && isl_set_n_basic_set(facts) <= MOST_LOOP_FACTS)
+      map_put(known, atom, facts);
+  }
+  return isl_set_copy(map_get(known, atom));
+}
+
+static bool is_from_inner_loop(const Term *term) {
+  return (term->kind == TERM_INCOMING || term->kind == TERM_OUTGOING) && term->loop->depth > 1 &&
+         term->loop->control.count && type_is_integer(term->type);
+}
+
 // The limits of wide types say little and slow isl down, so only proofs that are about them ask for them.
 static __isl_give isl_set *with_ranges_up_to(Scene *scene, __isl_take isl_set *set, Wide largest) {
+  FOR_EACH(term, affine_atoms(set))
+    if (is_from_inner_loop(term))
+      set = isl_set_intersect(set, loop_facts(scene, term));
   FOR_EACH(term, affine_atoms(set))
     if (term->kind == TERM_REMAINDER && term->depth > 0)
       set = isl_set_intersect(set, affine_truth(scene, remainder_facts(term)));

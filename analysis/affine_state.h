@@ -11,6 +11,7 @@ typedef LIST(KnownBounds) KnownBoundsList;
 typedef struct Affine {
   isl_ctx *context;
   Map values, truths; // from terms to isl objects
+  Map loop_facts;     // from atoms to isl sets
   Map bounds;         // from terms to KnownBoundsList
 } Affine;
 

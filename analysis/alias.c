@@ -21,7 +21,9 @@ bool types_may_alias(const Unit *unit, const Type *a, const Type *b) {
   return !unit->strict_aliasing || !a || !b || contains_type(a, b) || contains_type(b, a);
 }
 
-bool variable_is_exposed(const Var *var) { return var->storage != STORAGE_LOCAL || var->is_address_taken; }
+bool variable_is_exposed(const Var *var) {
+  return var->storage != STORAGE_LOCAL || (var->is_address_taken && !var->is_vla);
+}
 
 static Stmts writers_of(const Function *function, const Var *var) {
   Stmts writers = {0};
@@ -87,7 +89,8 @@ static bool leaks(const Stmt *stmt, const void *pointer) {
   FOR_EACH(argument, stmt->arguments)
     if (!keeps_nothing && carries(argument, pointer))
       return true;
-  return (stmt->kind == STMT_ASSIGN || stmt->kind == STMT_DECLARE) && stmt->value && carries(stmt->value, pointer);
+  return (stmt->kind == STMT_ASSIGN || stmt->kind == STMT_DECLARE || stmt->kind == STMT_RETURN) && stmt->value &&
+         carries(stmt->value, pointer);
 }
 
 // The allocation that is the only source of the pointer's value, through the temporary that took its result.
@@ -99,7 +102,12 @@ static const Stmt *allocation_of(const Function *function, const Var *pointer) {
   if (writer->kind == STMT_ALLOCATE || writer->kind == STMT_CALL)
     return writer->kind == STMT_ALLOCATE || library_role(stmt_callee(writer)) == LIBRARY_ALLOCATE ? writer : NULL;
   const Expr *value = writer->value->kind == EXPR_CAST ? operand(writer->value, 0) : writer->value;
-  return value->kind == EXPR_VAR && value->var->is_temporary ? allocation_of(function, value->var) : NULL;
+  if (value->kind != EXPR_VAR || !value->var->is_temporary)
+    return NULL;
+  FOR_EACH(stmt, stmt_descendants(function->body))
+    if (stmt != writer && leaks(stmt, value->var))
+      return NULL;
+  return allocation_of(function, value->var);
 }
 
 static const Expr *allocated_bytes(const Function *function, const Stmt *allocation) {

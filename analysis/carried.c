@@ -1,15 +1,47 @@
 #include "analysis/carried.h"
 
+#include "analysis/affine.h"
 #include "ir/library.h"
 
 // The terms that depend on what one variable held when the iteration started.
 typedef struct Taint {
+  const Facts *facts;
   const LoopFacts *loop;
   Term *source;
+  const Context *phase; // the iterations in question, if not all
   Map known;
 } Taint;
 
+// Takes the arm of each choice that the phase decides.
+static Term *in_phase(const Taint *taint, Term *term) {
+  while (taint->phase && term->kind == TERM_SELECT && term_is_affine(term_operand(term, 0))) {
+    bool holds = affine_implies(taint->facts->scene, taint->phase, term_operand(term, 0));
+    if (!holds && !affine_implies(taint->facts->scene, taint->phase, term_not(term_operand(term, 0))))
+      break;
+    term = term_operand(term, holds ? 1 : 2);
+  }
+  return term;
+}
+
+// A load may give what the iteration has stored, and so depends on whether, where and what it stored.
+static void add_stores(const Taint *taint, const Load *load, Terms *inputs) {
+  FOR_EACH(store, taint->facts->accesses) {
+    if (!store->is_write || !reaches_may_clobber(taint->facts->scene, store->reach, load->reach))
+      continue;
+    PUSH(*inputs, store->value);
+    PUSH(*inputs, store->address);
+    for (const Context *context = store->context; context; context = context->parent) {
+      if (context->condition)
+        PUSH(*inputs, context->condition);
+      else if (context->loop->depth > taint->loop->depth)
+        FOR_EACH(control, context->loop->control)
+          PUSH(*inputs, control);
+    }
+  }
+}
+
 static bool reaches_source(Taint *taint, Term *term, Map *visited) {
+  term = in_phase(taint, term);
   if (term == taint->source || term->depth < taint->loop->depth || map_get(visited, term))
     return term == taint->source;
   const bool *known = map_get(&taint->known, term);
@@ -23,6 +55,8 @@ static bool reaches_source(Taint *taint, Term *term, Map *visited) {
     PUSH(inputs, term->first);
     PUSH(inputs, term->next);
   }
+  if (term->kind == TERM_LOAD && term->value > 0)
+    add_stores(taint, term->load, &inputs);
   if (is_inner)
     FOR_EACH(control, term->loop->control)
       PUSH(inputs, control);
@@ -130,13 +164,20 @@ static Term *tested_value(Term *term) {
 
 static bool is_truth_value(const Term *term) { return term->range.least >= 0 && term->range.greatest <= 1; }
 
-// `ok && f(x)` as the `if` that a call needs.
+// Where the outcome is still open, a step may leave it so or set it to 0 or 1.
+static bool settles_or_keeps(Match *match, Term *arm, const Term *open) {
+  if (arm->kind == TERM_SELECT && !is_tainted(match->taint, term_operand(arm, 0)))
+    return settles_or_keeps(match, term_operand(arm, 1), open) && settles_or_keeps(match, term_operand(arm, 2), open);
+  return arm == open || (is_truth_value(arm) && !is_tainted(match->taint, arm));
+}
+
+// `ok && f(x)` as the `if` that a call needs, and `if (ok && bad) ok = 0`.
 static bool selects_logically(Match *match, const Term *select) {
-  Term *test = term_operand(select, 0);
+  Term *test = term_operand(select, 0), *before = tested_value(test);
   bool is_any = match->fold.op == COMBINE_ANY;
   Term *decided = term_operand(select, is_any ? 1 : 2), *open = term_operand(select, is_any ? 2 : 1);
-  return (decided == test || term_is(decided, is_any)) && is_truth_value(open) && !is_tainted(match->taint, open) &&
-         folds(match, tested_value(test));
+  return (decided == test || decided == before || term_is(decided, is_any)) && settles_or_keeps(match, open, before) &&
+         folds(match, before);
 }
 
 static bool folds_select(Match *match, const Term *select) {
@@ -171,7 +212,8 @@ static bool folds_operation(Match *match, const Term *term) {
     return (op == COMBINE_MIN || op == COMBINE_MAX) && is_function(term, op == COMBINE_MIN ? "fmin" : "fmax") &&
            folds_one_operand(match, term, true) && follows_rule(match, NAN_DROPPED, true);
   if (shape->kind != EXPR_BINARY)
-    return false;
+    return shape->kind == EXPR_UNARY && shape->op == OP_NEGATE && op == COMBINE_MULTIPLY &&
+           folds(match, term_operand(term, 0));
   bool is_inverse = (op == COMBINE_ADD && shape->op == OP_SUBTRACT) ||
                     (op == COMBINE_MULTIPLY && shape->op == OP_DIVIDE && type_is_floating(term->type));
   static const Op operators[] = {[COMBINE_ADD] = OP_ADD,
@@ -216,6 +258,7 @@ static bool folds_by_kind(Match *match, Term *term) {
 }
 
 static bool folds(Match *match, Term *term) {
+  term = in_phase(match->taint, term);
   if (term == match->taint->source || map_get(&match->matched, term))
     return true;
   if (!is_tainted(match->taint, term))
@@ -272,6 +315,22 @@ static Role role_of(const Facts *facts, Taint *taint, const Carried *carried) {
                     .loses_place = match.loses_place};
   }
   return role;
+}
+
+static Taint taint_when(const Facts *facts, const Carried *carried, Op op) {
+  const LoopFacts *loop = facts->loop;
+  Term *condition = term_compare(op, loop->counter, term_constant(facts->scene->terms, 0));
+  return (Taint){facts, loop, carried->incoming, MAKE(Context, .parent = loop->inside, .condition = condition), {0}};
+}
+
+// `if (i == 0 || x[i] < least)` and `i ? sum + x[i] : x[i]` are folds that the first iteration starts.
+static Role role_after_first(const Facts *facts, const Carried *carried, Role otherwise) {
+  Taint first = taint_when(facts, carried, OP_EQUAL), later = taint_when(facts, carried, OP_GREATER);
+  if (is_tainted(&first, carried->next))
+    return otherwise;
+  Role role = role_of(facts, &later, carried);
+  role.starts_afresh = true;
+  return role.kind == CARRIED_FOLD && role.fold.op != COMBINE_ALL && role.fold.op != COMBINE_ANY ? role : otherwise;
 }
 
 // Matches a payload's value against its leader's: the same choices must lead to a new value in both or in neither.
@@ -358,8 +417,9 @@ Roles classify_carried(const Facts *facts, const LoopFacts *loop) {
   Taint *taints = NEW_ARRAY(Taint, loop->carried.count);
   FOR_EACH_REF(carried, loop->carried)
     if (carried->incoming) {
-      taints[roles.count] = (Taint){.loop = loop, .source = carried->incoming};
-      PUSH(roles, role_of(facts, &taints[roles.count], carried));
+      taints[roles.count] = (Taint){.facts = facts, .loop = loop, .source = carried->incoming};
+      Role role = role_of(facts, &taints[roles.count], carried);
+      PUSH(roles, role.kind == CARRIED_CONFLICT && loop->depth == 1 ? role_after_first(facts, carried, role) : role);
     }
   for (int i = 0; i < roles.count; i++)
     find_leader(facts, roles, taints, i);

@@ -17,6 +17,7 @@ typedef struct Role {
   Fold fold;
   bool keeps_ties;      // of a minimum or maximum: an equal value does not replace it
   bool may_be_kept;     // an iteration may leave it as it was
+  bool starts_afresh;   // the first iteration ignores what it held
   bool is_set_directly; // no assignment to it uses its running value
   bool is_observed;     // something else uses its running value, so a fold is a scan
   bool loses_place;     // of a minimum or maximum: its comparisons round, or disagree on ties, so nothing can follow it

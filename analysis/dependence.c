@@ -219,9 +219,22 @@ static bool asks_the_same(const Question *question, Access *first, Access *secon
          are_alike(question->facts, first, old->first) && are_alike(question->facts, second, old->second);
 }
 
+static Member fixed_bytes(const Access *access) {
+  bool is_fixed = access->address->depth == 0 && access->size && access->size->kind == TERM_CONSTANT;
+  return is_fixed ? (Member){access->address, (int64_t)access->size->value} : access->member;
+}
+
+static bool are_different_members(const Access *first, const Access *second) {
+  Member a = fixed_bytes(first), b = fixed_bytes(second);
+  Term *distance = a.address && b.address ? term_difference(b.address, a.address) : NULL;
+  return distance && distance->kind == TERM_CONSTANT && (distance->value >= a.size || -distance->value >= b.size);
+}
+
 // Most arrays of a loop are subscripted alike.
 static Dependence answer(Question *question, Access *first, Access *second) {
   Scene *scene = question->facts->scene;
+  if (are_different_members(first, second))
+    return (Dependence){DEPENDENCE_NONE, first, second, term_constant(scene->terms, 1), .guards_only_strides = true};
   Term *key = polynomial_term(scene->terms, access_offset(question->facts, first)->polynomial);
   KnownAnswers *answers = map_get(&scene->dependences, key);
   if (!answers)

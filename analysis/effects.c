@@ -59,7 +59,7 @@ static bool holds_pointer(const Type *type) {
   return type->kind == TYPE_POINTER || (type->kind == TYPE_ARRAY && holds_pointer(type->element));
 }
 
-static void add_access(Summary *summary, const Expr *lvalue, bool is_write) {
+static void add_access(Summary *summary, const Stmt *stmt, const Expr *lvalue, bool is_write) {
   const Expr *root = lvalue_root(lvalue);
   Var *var = lvalue_variable(lvalue);
   if (root->kind == EXPR_INDEX) {
@@ -67,7 +67,12 @@ static void add_access(Summary *summary, const Expr *lvalue, bool is_write) {
     if (pointer->kind != EXPR_VAR || !pointer->var->is_vla)
       add_effect(summary, (MemoryEffect){.type = lvalue->may_alias ? type_bytes()->element : lvalue->type,
                                          .is_write = is_write});
-  } else if (var && var->storage != STORAGE_LOCAL && !var->initializer) {
+  } else if (var && var->storage == STORAGE_STATIC_LOCAL && !var->initializer) {
+    if (is_write && !summary->effects->obstacle)
+      summary->effects->obstacle = stmt;
+    if (var->is_address_taken)
+      add_effect(summary, (MemoryEffect){EFFECT_ANYWHERE, NULL, lvalue->type, is_write});
+  } else if (var && var->storage == STORAGE_GLOBAL && !var->initializer) {
     add_effect(summary, (MemoryEffect){EFFECT_GLOBAL, var, lvalue->type, is_write});
   } else {
     return;
@@ -98,9 +103,9 @@ static void summarize_stmt(Summary *summary, const Stmt *stmt, bool is_doomed) {
     summary->effects->is_printable &= !callee || callee->is_library;
   } else {
     FOR_EACH(read, stmt_own_reads(stmt))
-      add_access(summary, read, false);
+      add_access(summary, stmt, read, false);
     if (stmt->target)
-      add_access(summary, stmt->target, true);
+      add_access(summary, stmt, stmt->target, true);
     if (stmt->kind == STMT_CALL)
       summarize_function(summary, callee, stmt);
   }

@@ -17,7 +17,7 @@ typedef struct MemoryEffect {
 
 typedef struct Effects {
   LIST(MemoryEffect) memory;
-  const Stmt *obstacle; // an opaque statement or a call that prange knows nothing of; NULL if there is none
+  const Stmt *obstacle; // an opaque statement, an unknown call or a store to a static local; NULL if there is none
   bool is_recursive;
   bool is_printable; // it and all that it calls have a body, and name no variable of the user's file
 } Effects;

@@ -65,7 +65,7 @@ static void touch_unknown(Call *call, const Stmt *obstacle) {
       touch_argument(call, i, NULL, NULL, false);
       touch_argument(call, i, NULL, NULL, true);
     }
-  PUSH(evaluator->stores, (Store){{.ownership = MEMORY_ANYWHERE}, current_depth(evaluator)});
+  PUSH(evaluator->stores, (Store){{.ownership = MEMORY_ANYWHERE}, current_depth(evaluator), NULL});
 }
 
 static void touch_for_role(Call *call, LibraryRole role) {

@@ -30,21 +30,27 @@ static void assume_in_bounds(Evaluator *evaluator, const Expr *element, Term *in
         true);
 }
 
-// If the lvalue `is_accessed`, this adds to the context what its subscripts must satisfy.
-static Term *locate(Evaluator *evaluator, const Expr *lvalue, bool is_accessed) {
+// If the lvalue is `accessed`, this adds to the context what its subscripts must satisfy.
+static Term *locate(Evaluator *evaluator, const Expr *lvalue, Member *accessed) {
   if (lvalue->kind == EXPR_VAR)
     return object_address(evaluator, lvalue->var, NULL);
-  if (lvalue->kind == EXPR_FIELD)
-    return term_plus(locate(evaluator, operand(lvalue, 0), is_accessed), lvalue->field->offset);
+  if (lvalue->kind == EXPR_FIELD) {
+    Term *address = term_plus(locate(evaluator, operand(lvalue, 0), accessed), lvalue->field->offset);
+    const Type *record = operand(lvalue, 0)->type;
+    if (accessed && address->depth == 0 &&
+        (type_is_scalar(lvalue->type) || (!record->is_union && lvalue->field != LAST(record->fields))))
+      *accessed = (Member){address, lvalue->field->size};
+    return address;
+  }
   if (lvalue->kind != EXPR_INDEX) {
     if (lvalue->kind != EXPR_STRING)
       observe(evaluator, evaluate_expr(evaluator, lvalue), false);
     return object_address(evaluator, NULL, NULL);
   }
   const Expr *base = operand(lvalue, 0);
-  Term *start = base->type->kind == TYPE_ARRAY ? locate(evaluator, base, is_accessed) : evaluate_expr(evaluator, base);
+  Term *start = base->type->kind == TYPE_ARRAY ? locate(evaluator, base, accessed) : evaluate_expr(evaluator, base);
   Term *index = evaluate_expr(evaluator, operand(lvalue, 1));
-  if (is_accessed)
+  if (accessed)
     assume_in_bounds(evaluator, lvalue, index);
   return term_add(start, term_times(index, lvalue->type->size ? lvalue->type->size : 1));
 }
@@ -80,18 +86,42 @@ Access *record_access(Evaluator *evaluator, Access access) {
   access.context = evaluator->path.context;
   access.order = evaluator->facts->accesses.count;
   access.is_after_any_store = evaluator->stores.count > 0;
+  Access *recorded = arena_copy(&access, sizeof access);
   if (access.is_write)
-    PUSH(evaluator->stores, (Store){access.reach, current_depth(evaluator)});
+    PUSH(evaluator->stores, (Store){access.reach, current_depth(evaluator), recorded});
   else
-    access.value =
-        loaded_value(evaluator, &access, access.expr && !access.is_argument ? access.expr->type : type_opaque(1, 1));
-  PUSH(evaluator->facts->accesses, arena_copy(&access, sizeof access));
-  return LAST(evaluator->facts->accesses);
+    recorded->value =
+        loaded_value(evaluator, recorded, access.expr && !access.is_argument ? access.expr->type : type_opaque(1, 1));
+  PUSH(evaluator->facts->accesses, recorded);
+  return recorded;
+}
+
+// The iteration's own block, if `load` gives back a pointer to one that it has just stored: `rows[i] = malloc(...)`.
+static Term *stored_block(const Evaluator *evaluator, const Access *load) {
+  for (int i = evaluator->stores.count; i-- > 0 && term_is_pointer(load->value);) {
+    const Store *store = &evaluator->stores.items[i];
+    if (!types_may_alias(evaluator->scene->unit, store->reach.type, load->reach.type) ||
+        !reaches_may_overlap(evaluator->scene, store->reach, load->reach))
+      continue;
+    const Access *write = store->access;
+    Term *distance = write && write->size && write->size->kind == TERM_CONSTANT
+                         ? term_difference(load->address, write->address)
+                         : NULL;
+    if (!distance || distance->kind != TERM_CONSTANT ||
+        !context_is_within(load->context, context_without_assertions(write->context)))
+      return NULL;
+    if (distance->value >= write->size->value || -distance->value >= load->size->value)
+      continue;
+    bool is_block = distance->value == 0 && write->value->kind == TERM_OBJECT && write->value->stmt;
+    return is_block && context_loop(write->context)->depth >= evaluator->probed_depth ? write->value : NULL;
+  }
+  return NULL;
 }
 
 static Term *access_memory(Evaluator *evaluator, const Expr *lvalue, Term *stored) {
   const Context *outer = evaluator->path.context;
-  Term *address = locate(evaluator, lvalue, true);
+  Member member = {0};
+  Term *address = locate(evaluator, lvalue, &member);
   bool is_bit_field = lvalue->kind == EXPR_FIELD && lvalue->field->is_bit_field;
   Access *access = record_access(
       evaluator, (Access){.expr = lvalue,
@@ -100,8 +130,10 @@ static Term *access_memory(Evaluator *evaluator, const Expr *lvalue, Term *store
                           .size = constant(evaluator, is_bit_field ? lvalue->field->size : lvalue->type->size),
                           .is_write = stored != NULL,
                           .value = stored});
+  access->member = member;
   evaluator->path.context = outer;
-  return access->value;
+  Term *block = stored ? NULL : stored_block(evaluator, access);
+  return block ? block : access->value;
 }
 
 static Term *read_variable(Evaluator *evaluator, const Expr *expr) {
@@ -204,7 +236,11 @@ static Term *evaluate_binary(Evaluator *evaluator, const Expr *expr) {
     return term_compare(expr->op, a, b);
   if (expr->op == OP_DISTANCE) {
     int64_t size = operand(expr, 0)->type->element->size;
-    return term_binary(TERM_FLOOR_DIVIDE, term_difference(a, b), constant(evaluator, size ? size : 1));
+    Polynomial rest, elements = polynomial_divide(polynomial_of(term_difference(a, b), NULL),
+                                                  polynomial_single(size ? size : 1, (Terms){0}), &rest);
+    bool is_plain = !rest.count && !term_is_pointer(polynomial_term(evaluator->terms, elements));
+    return is_plain ? polynomial_term(evaluator->terms, elements)
+                    : term_binary(TERM_FLOOR_DIVIDE, term_difference(a, b), constant(evaluator, size ? size : 1));
   }
   bool is_integer = type_is_integer(expr->type);
   if (is_integer && (expr->op == OP_DIVIDE || expr->op == OP_REMAINDER) && b->kind != TERM_CONSTANT)
@@ -244,7 +280,7 @@ static Term *evaluate_node(Evaluator *evaluator, const Expr *expr) {
     return access_memory(evaluator, expr, NULL);
   switch (expr->kind) {
   case EXPR_INT: return constant(evaluator, bits_value(expr->type, expr->bits));
-  case EXPR_ADDRESS: return locate(evaluator, operand(expr, 0), false);
+  case EXPR_ADDRESS: return locate(evaluator, operand(expr, 0), NULL);
   case EXPR_UNARY: return evaluate_unary(evaluator, expr);
   case EXPR_BINARY: return evaluate_binary(evaluator, expr);
   case EXPR_CAST: return evaluate_cast(evaluator, expr);

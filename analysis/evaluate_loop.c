@@ -98,7 +98,10 @@ static Probe probe_loop(Evaluator *evaluator, Stmt *stmt) {
   int arrivals = evaluator->arrivals.count, stores = evaluator->stores.count;
   evaluator->facts = MAKE(Facts, .scene = evaluator->scene, .loop = facts->loop);
   Probe probe = {.loop = loop_facts_new(evaluator, stmt)};
+  int probed_depth = evaluator->probed_depth;
+  evaluator->probed_depth = probe.loop->depth;
   probe.test = evaluate_round(evaluator, probe.loop, incoming_values(probe.loop), NULL).test;
+  evaluator->probed_depth = probed_depth;
   probe.loop->has_exits = evaluator->arrivals.count > arrivals;
   for (int i = stores; i < evaluator->stores.count; i++)
     evaluator->stores.items[i].depth = probe.loop->depth;

@@ -17,6 +17,7 @@ typedef struct Arrival {
 typedef struct Store {
   Reach reach;
   int depth;
+  const Access *access; // NULL for what an unknown call does
 } Store;
 
 typedef struct Evaluator {
@@ -31,6 +32,7 @@ typedef struct Evaluator {
   Stmt *stmt;
   LIST(Arrival) arrivals; // exits whose targets have not ended yet
   LIST(Store) stores;
+  int probed_depth; // of the innermost loop that is only being probed, whose later stores are not known yet
   int budget;
   bool is_doomed;
 } Evaluator;

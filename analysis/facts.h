@@ -25,6 +25,12 @@ typedef struct Reach {
   const Type *type; // NULL if any type may be there
 } Reach;
 
+// A member of a struct at a fixed address.
+typedef struct Member {
+  Term *address; // NULL if there is none
+  int64_t size;
+} Member;
+
 typedef struct Access {
   const Expr *expr; // the lvalue, or a call's pointer argument; NULL for what a callee reaches by itself
   bool is_argument;
@@ -32,7 +38,8 @@ typedef struct Access {
   Loc loc;
   Reach reach;
   Term *address;
-  Term *size; // NULL if it may touch any part of its object
+  Term *size;    // NULL if it may touch any part of its object
+  Member member; // that it stays within
   bool is_write;
   Term *value; // stored or loaded
   const Context *context;

@@ -47,7 +47,7 @@ typedef struct Accumulation {
   Fold fold;
   Vars state;      // the value first. Alone, it is merged just as fold_apply does.
   Vars incoming;   // a twin of each: the other share's state
-  Stmt *start;     // sets `state` to the identity
+  Stmt *start;     // sets `state` to the identity, or to a value that merging may see any number of times
   Stmt *merge;     // state = state, then incoming
   bool is_ordered; // shares must be contiguous and merged in order; otherwise any split and order will do
 } Accumulation;

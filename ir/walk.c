@@ -160,3 +160,17 @@ const Expr *expr_substitute(const Expr *expr, const Var *var, const Expr *value)
 void stmt_substitute(Stmt *root, const Var *var, const Expr *value) {
   walk_stmt(root, &(Walker){.before_expr = replace_var, .context = &(Substitution){var, value}});
 }
+
+static const Expr *replace_equal(const Expr *expr, void *context) {
+  const Expr *const *pair = (const Expr *const *)context;
+  return expr_equal(expr, pair[0]) ? expr_at(pair[1], expr->loc) : NULL;
+}
+
+const Expr *expr_replace(const Expr *expr, const Expr *old, const Expr *replacement) {
+  return walk_expr(expr,
+                   &(Walker){.before_expr = replace_equal, .context = (void *)(const Expr *[]){old, replacement}});
+}
+
+void stmt_replace(Stmt *root, const Expr *old, const Expr *replacement) {
+  walk_stmt(root, &(Walker){.before_expr = replace_equal, .context = (void *)(const Expr *[]){old, replacement}});
+}

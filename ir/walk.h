@@ -45,6 +45,8 @@ Vars stmt_free_variables(const Stmt *root);      // mentioned but not declared, 
 Vars stmt_addressed_variables(const Stmt *root); // those whose address, or a part's, is taken
 
 const Expr *expr_substitute(const Expr *expr, const Var *var, const Expr *value);
+const Expr *expr_replace(const Expr *expr, const Expr *old, const Expr *replacement); // wherever expr_equal holds
+void stmt_replace(Stmt *root, const Expr *old, const Expr *replacement);
 void stmt_substitute(Stmt *root, const Var *var, const Expr *value);
 
 // A deep copy that shares no node, with fresh variables for those declared inside. `copies`, which may be NULL, maps

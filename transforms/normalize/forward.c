@@ -91,7 +91,7 @@ static bool children_mention(const Stmt *stmt, const Var *var) {
 static bool updates_what_is_read(const Stmt *user, const Expr *value) {
   FOR_EACH(stmt, stmt_descendants(user))
     FOR_EACH(read, expr_reads(value))
-      if (stmt->kind == STMT_ASSIGN && read->kind != EXPR_VAR && expr_equal(stmt->target, read))
+      if (stmt->kind == STMT_ASSIGN && (read->kind != EXPR_VAR || read == value) && expr_equal(stmt->target, read))
         return true;
   return false;
 }

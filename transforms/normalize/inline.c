@@ -21,9 +21,18 @@ static bool arguments_fit(const Stmt *call, const Function *callee) {
   return !call->target || call->target->type == callee->type->element;
 }
 
+// The loop's function could not name them.
+static bool has_static_variables(const Function *function) {
+  FOR_EACH(var, stmt_free_variables(function->body))
+    if (var->storage == STORAGE_STATIC_LOCAL && !var->initializer)
+      return true;
+  return false;
+}
+
 static bool should_inline(const Inliner *inliner, const Stmt *call) {
   Function *callee = stmt_callee(call);
-  if (!callee || !callee->body || !arguments_fit(call, callee) || stmt_has_kind(callee->body, STMT_OPAQUE))
+  if (!callee || !callee->body || !arguments_fit(call, callee) || stmt_has_kind(callee->body, STMT_OPAQUE) ||
+      has_static_variables(callee))
     return false;
   const Effects *effects = function_effects(callee);
   int size = stmt_size(callee->body);

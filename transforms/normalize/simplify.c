@@ -1,4 +1,5 @@
 // transforms/normalize/simplify.c: runs the small rewrites in turn, since each makes work for the others.
+#include "analysis/alias.h"
 #include "ir/walk.h"
 #include "transforms/normalize/normalize.h"
 
@@ -12,10 +13,43 @@ static const Expr *fold_constant(const Expr *expr, void *unused) {
   return is_constant ? expr_at(expr_cast(expr->type, expr->var->initializer), expr->loc) : NULL;
 }
 
+static const Expr *small_integer(const Expr *real) {
+  const Expr *integer = real->kind == EXPR_CAST && real->type->size == 8 ? operand(real, 0) : real;
+  return type_is_integer(integer->type) && integer->type->size <= 4 ? expr_cast(type_long(), integer) : NULL;
+}
+
+// `most = fmax(most, count)` on integers, which a double holds exactly.
+static const Expr *compare_as_integers(const Expr *expr, void *unused) {
+  (void)unused;
+  const Expr *call = expr->kind == EXPR_CAST && expr->type->kind == TYPE_INT ? operand(expr, 0) : expr;
+  bool is_max = call != expr && call->kind == EXPR_CALL && string_equal(call->function->name, "fmax");
+  if (!is_max && !(call != expr && call->kind == EXPR_CALL && string_equal(call->function->name, "fmin")))
+    return expr;
+  const Expr *a = small_integer(operand(call, 0)), *b = small_integer(operand(call, 1));
+  return a && b ? expr_cast(expr->type, expr_select(expr_binary(is_max ? OP_GREATER : OP_LESS, b, a), b, a)) : expr;
+}
+
 static const Expr *converted(const Type *type, const Expr *value) {
   bool is_round_trip = value->kind == EXPR_CAST && operand(value, 0)->type == type && type->kind == TYPE_FLOAT &&
                        value->type->kind == TYPE_FLOAT && value->type->size > type->size;
   return is_round_trip ? operand(value, 0) : expr_cast(type, value);
+}
+
+static Stmt *assign_only_changes(Stmt *stmt, void *unused);
+
+// `m = MAX(MAX(m, a), b)` is two steps.
+static Stmt *in_two_steps(const Stmt *stmt, const Expr *inner) {
+  const Var *var = stmt->target->kind == EXPR_VAR ? stmt->target->var : NULL;
+  const Expr *test = operand(stmt->value, 0);
+  if (!var || variable_is_exposed(var) || inner->kind != EXPR_SELECT || !expr_mentions(inner, var) ||
+      test->kind != EXPR_BINARY || !op_is_comparison(test->op) ||
+      !(expr_equal(operand(test, 0), inner) || expr_equal(operand(test, 1), inner)) ||
+      expr_mentions(expr_replace(stmt->value, inner, expr_zero(inner->type)), var))
+    return NULL;
+  Stmt *steps = BLOCK(stmt_at(stmt_assign(stmt->target, inner), stmt->loc),
+                      stmt_at(stmt_assign(stmt->target, expr_replace(stmt->value, inner, stmt->target)), stmt->loc));
+  walk_stmt(steps, &(Walker){.after_stmt = assign_only_changes});
+  return steps;
 }
 
 // `x = c ? y : x` is `if (c) x = y`.
@@ -25,6 +59,9 @@ static Stmt *assign_only_changes(Stmt *stmt, void *unused) {
     return stmt;
   const Expr *choice = stmt->value->kind == EXPR_CAST ? operand(stmt->value, 0) : stmt->value;
   for (int arm = 1; choice->kind == EXPR_SELECT && arm <= 2; arm++) {
+    Stmt *steps = choice == stmt->value ? in_two_steps(stmt, operand(choice, arm)) : NULL;
+    if (steps)
+      return steps;
     if (!expr_equal(converted(stmt->target->type, operand(choice, arm)), stmt->target))
       continue;
     Stmt *change =
@@ -36,7 +73,7 @@ static Stmt *assign_only_changes(Stmt *stmt, void *unused) {
 }
 
 void simplify(Stmt *root) {
-  walk_stmt(root, &(Walker){.before_expr = fold_constant});
+  walk_stmt(root, &(Walker){.before_expr = fold_constant, .after_expr = compare_as_integers});
   for (int round = 0, size = 0; round < MOST_ROUNDS && size != stmt_size(root); round++) {
     size = stmt_size(root);
     flatten(root);

@@ -61,7 +61,7 @@ static const char *obstacle_of(const Facts *facts, const Stmt *allocation, Stmts
 static const Var *holder_of(const Facts *facts, const Stmt *allocation) {
   const Var *holder = allocation->target->var;
   FOR_EACH_REF(assignment, facts->assignments)
-    if (assignment->value->kind == TERM_OBJECT && assignment->value->stmt == allocation && !holder->type->element->size)
+    if (assignment->value->kind == TERM_OBJECT && assignment->value->stmt == allocation && holder->is_temporary)
       holder = assignment->var;
   return holder;
 }

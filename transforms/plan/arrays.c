@@ -186,6 +186,17 @@ static bool is_named_by_base_alone(const Draft *draft, Accesses accesses) {
   return !is_lent_to_unknown_code(draft, base) || (object && type_is_scalar(object->type));
 }
 
+// What a call may read of an object is at most all of it.
+static Accesses with_sizes(Accesses accesses, Term *size) {
+  Accesses sized = {0};
+  FOR_EACH(access, accesses)
+    PUSH(sized, access->size || access->is_write
+                    ? access
+                    : MAKE(Access, .reach = access->reach, .address = access->reach.base, .size = size,
+                           .context = access->context, .order = access->order));
+  return sized;
+}
+
 // If the loop runs again, it must not read what it left, which `reads_are_covered` shows too.
 bool try_privatizing(Draft *draft, Accesses accesses) {
   Term *base = accesses.items[0]->reach.base, *size = object_size(draft, base), *least = NULL, *end = NULL;
@@ -197,7 +208,7 @@ bool try_privatizing(Draft *draft, Accesses accesses) {
   if (draft_is_fused(draft) || !is_named_by_base_alone(draft, accesses) ||
       (keeps_last && (draft->found || !last_iteration_writes_all(draft->facts, accesses))))
     return false;
-  Term *is_covered = reads_are_covered(draft->facts, accesses, size);
+  Term *is_covered = reads_are_covered(draft->facts, size ? with_sizes(accesses, size) : accesses, size);
   if (!is_covered || !(span_of(draft, writes, &least, &end) || size))
     return false;
   Group *group = group_new(draft, GROUP_PRIVATE, accesses);

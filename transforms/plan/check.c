@@ -74,7 +74,7 @@ static Stmt *iteration_start(Draft *draft) {
       EXPRS(expr_var(draft->checker), expr_cast(type_long(), expr_var(is_named ? counter->var : draft->index)))));
   FOR_EACH(group, draft->groups)
     FOR_EACH(cell, group->accesses)
-      if (group->treatment == GROUP_CELLS && !cell->is_write)
+      if (group->treatment == GROUP_CELLS && !cell->is_write && cell->size->kind == TERM_CONSTANT)
         block_add(start,
                   report_access(draft, host_value(draft, type_bytes(), cell->address), access_bytes(cell), cell));
   return start;

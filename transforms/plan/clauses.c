@@ -55,29 +55,16 @@ void copy_clauses(Draft *draft, Map *versions) {
 
 // ---- private
 
-typedef struct Swap {
-  const Expr *old, *replacement;
-} Swap;
-
-static const Expr *swap_equal(const Expr *expr, void *context) {
-  const Swap *swap = context;
-  return expr_equal(expr, swap->old) ? expr_at(swap->replacement, expr->loc) : NULL;
-}
-
-static void swap_in_body(Draft *draft, const Expr *old, const Expr *replacement) {
-  walk_stmt(draft->loop->body, &(Walker){.before_expr = swap_equal, .context = &(Swap){old, replacement}});
-}
-
 static void make_section_private(Draft *draft, const Extent *extent, const Expr *base) {
   Var *copy = var_new(extent->section->name, base->type);
   const Expr *shifted = extent->section->first && !expr_is_int(extent->section->first, 0)
                             ? expr_address(expr_index(expr_var(copy), expr_unary(OP_NEGATE, expr_var(extent->first))))
                             : expr_var(copy);
-  swap_in_body(draft, base, shifted);
+  stmt_replace(draft->loop->body, base, shifted);
   const Expr *array =
       base->kind == EXPR_ADDRESS && operand(base, 0)->kind == EXPR_INDEX ? operand(operand(base, 0), 0) : NULL;
   if (array && array->type->kind == TYPE_ARRAY && expr_is_int(operand(operand(base, 0), 1), 0))
-    swap_in_body(draft, array, expr_deref(expr_cast(type_pointer(array->type), shifted)));
+    stmt_replace(draft->loop->body, array, expr_deref(expr_cast(type_pointer(array->type), shifted)));
   const Expr *count = expr_select(expr_binary(OP_GREATER, expr_var(extent->count), expr_long(0)),
                                   expr_var(extent->count), expr_long(0));
   Stmt *allocation = stmt_new(STMT_ALLOCATE, extent->section->loc);
@@ -96,7 +83,7 @@ void apply_private_clause(Draft *draft, Map *versions) {
     if (section->count || (whole->kind == EXPR_VAR && stmt_mentions(draft->loop->step, whole->var)))
       continue;
     Var *copy = var_new(section->name, whole->type);
-    swap_in_body(draft, whole, expr_var(copy));
+    stmt_replace(draft->loop->body, whole, expr_var(copy));
     check_as_private(draft, expr_address(expr_var(copy)), expr_long(copy->type->size), copy->name);
     block_insert(draft->loop->body, 0, stmt_declare(copy, NULL));
   }

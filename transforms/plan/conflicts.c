@@ -107,6 +107,17 @@ bool refuse_dependence(Draft *draft, const Dependence *dependence) {
   return draft_refuse(draft, why);
 }
 
+bool refuse_scratch(Draft *draft, const Access *write) {
+  const char *name = base_name(draft, write);
+  return draft_refuse(draft,
+                      (Remark){.loc = write->loc,
+                               .subject = name,
+                               .text = format("all iterations write '%s', and prange cannot tell that each reads only "
+                                              "what it wrote, or what is left at the end",
+                                              name),
+                               .advice = format("if it is scratch, add 'private(%s[0:length])' to the pragma", name)});
+}
+
 static bool always_happens(const Draft *draft, const Context *context) {
   return context_without_assertions(context) == context_without_assertions(draft->facts->loop->inside);
 }

@@ -4,6 +4,7 @@
 #include "transforms/plan/draft.h"
 
 bool refuse_dependence(Draft *draft, const Dependence *dependence);
+bool refuse_scratch(Draft *draft, const Access *write);
 bool refuse_carried(Draft *draft, const Role *role);
 bool refuse_late_value(Draft *draft, const Var *var);
 bool refuse_strict(Draft *draft, const char *name);

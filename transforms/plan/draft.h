@@ -14,8 +14,8 @@ typedef struct Cell {
   Var *var;
   const char *name;
   Loc loc;
-  Term *address;
-  Term *is_used; // the host's test that the loop would touch it
+  Term *address, *size; // the size is NULL if it is that of `var`
+  Term *is_used;        // the host's test that the loop would touch it
   bool is_written, may_alias;
   Term *is_readable, *record; // if the host's test holds, the struct at `record` that it is part of is there
   const Type *record_type;
@@ -89,6 +89,7 @@ typedef struct Draft {
   Map names;       // from host variables to what the user calls them
   Map arrivals;    // from variables to the epilogue code that gives them their first values, which they lack till then
   Vars late;       // its keys
+  Vars unset;      // variables that the first iteration does not read
   Terms recurrent; // the bases whose elements a variable remembers
   LIST(Cell *) cells;
   LIST(Extent) extents, privates;
@@ -112,7 +113,10 @@ bool capture_variables(Draft *draft);
 bool start_on_host(Draft *draft);
 bool refuse_obstacles(Draft *draft);
 bool hoist_allocations(Draft *draft);
+bool unroll_small_arrays(Draft *draft);
 bool promote_memory(Draft *draft);
+bool fix_bounds(Draft *draft);
+bool index_moving_pointers(Draft *draft);
 bool count_iterations(Draft *draft);
 bool expose_recurrences(Draft *draft);
 bool contract_fused_loop(Draft *draft);

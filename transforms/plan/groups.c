@@ -22,6 +22,13 @@ bool any_write(Accesses accesses) {
   return false;
 }
 
+bool comes_after_another(const Access *access, Accesses others) {
+  FOR_EACH(other, others)
+    if (other->order < access->order && context_is_within(access->context, context_without_assertions(other->context)))
+      return true;
+  return false;
+}
+
 Group *group_new(Draft *draft, Treatment treatment, Accesses accesses) {
   const Access *first = accesses.items[0];
   Footprint *footprint =
@@ -38,7 +45,7 @@ Group *group_new(Draft *draft, Treatment treatment, Accesses accesses) {
 static Access *cell_access(const Draft *draft, const Cell *cell) {
   const Context *inside = draft->facts->loop->inside;
   return MAKE(Access, .loc = cell->loc, .reach = pointer_reach(cell->address, cell->may_alias ? NULL : cell->var->type),
-              .address = cell->address, .size = draft_constant(draft, cell->var->type->size),
+              .address = cell->address, .size = cell->size ? cell->size : draft_constant(draft, cell->var->type->size),
               .is_write = cell->is_written,
               .context = affine_implies(draft->facts->scene, inside, cell->is_used)
                              ? inside
@@ -127,31 +134,41 @@ static const char *guard_text(const Draft *draft, const Dependence *dependence) 
 }
 
 static void explain_dependence(Draft *draft, const Dependence *dependence, const char *outcome) {
+  const char *first = loc_text(dependence->first->loc), *second = loc_text(dependence->second->loc);
+  const char *text = string_equal(first, second)
+                         ? format("each iteration has its own %s%s", first, outcome)
+                         : format("%s and %s never meet in different iterations%s", first, second, outcome);
   draft_remark(draft, (Remark){.kind = REMARK_DEPENDENCE,
                                .loc = dependence->first->loc,
                                .subject = base_name(draft, dependence->first),
-                               .text = format("%s and %s %s", loc_text(dependence->first->loc),
-                                              loc_text(dependence->second->loc), outcome)});
+                               .text = text});
 }
 
 static bool settle(Draft *draft, Group *plain, const Dependence *dependence) {
   if (dependence->kind == DEPENDENCE_NONE) {
     draft->is_doubtful |= !dependence->guards_only_strides;
-    explain_dependence(draft, dependence,
-                       term_is(dependence->guard, 1) ? "never meet in different iterations"
-                                                     : "stay apart under a guard");
+    explain_dependence(draft, dependence, term_is(dependence->guard, 1) ? "" : ", if a guard holds");
     return draft_assume(draft, dependence->guard, guard_text(draft, dependence));
   }
   if (draft_is_trusted(draft)) {
-    explain_dependence(draft, dependence, "stay apart, on the word of 'independent'");
+    explain_dependence(draft, dependence, ", on the word of 'independent'");
     return true;
   }
   if (dependence->kind == DEPENDENCE_POSSIBLE)
     return refuse_dependence(draft, dependence);
-  explain_dependence(draft, dependence, "meet or not as the data decide");
+  explain_dependence(draft, dependence, ", if an inspection says so");
   PUSH_UNIQUE(plain->inspected, dependence->first);
   PUSH_UNIQUE(plain->inspected, dependence->second);
   return true;
+}
+
+// Every iteration fills the same elements before it reads any. That it reads no others is what could not be shown.
+static bool looks_like_scratch(const Draft *draft, Accesses accesses) {
+  const Access *first = accesses.items[0];
+  bool is_read = false;
+  FOR_EACH(access, draft->facts->accesses)
+    is_read |= !access->is_write && CONTAINS(pointer_origins(access->address), first->reach.base);
+  return first->is_write && is_read && !CONTAINS(term_parts(first->address), draft->facts->loop->counter);
 }
 
 static bool settle_rest(Draft *draft, const Sorting *sorting) {
@@ -167,7 +184,8 @@ static bool settle_rest(Draft *draft, const Sorting *sorting) {
   Group *plain = group_new(draft, GROUP_PLAIN, rest);
   FOR_EACH_REF(dependence, sorting->dependences)
     if (dependence->kind == DEPENDENCE_CERTAIN && CONTAINS(rest, dependence->first))
-      return refuse_dependence(draft, dependence);
+      return looks_like_scratch(draft, rest) ? refuse_scratch(draft, rest.items[0])
+                                             : refuse_dependence(draft, dependence);
   FOR_EACH_REF(dependence, sorting->dependences)
     if (CONTAINS(rest, dependence->first) && CONTAINS(rest, dependence->second) && !settle(draft, plain, dependence))
       return false;

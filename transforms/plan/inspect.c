@@ -88,16 +88,6 @@ static Probes probes_for(Accesses accesses) {
   return probes;
 }
 
-static Excerpt *excerpt_locating(Draft *draft, const Access *access) {
-  if (!access->size || !access->expr)
-    return MAKE(Excerpt, .slice = MAKE(Slice, .failure = "a call"));
-  Stmts itself = BLOCK(access->stmt)->statements;
-  return excerpt_for(draft, (Needs){.kept = access->stmt->kind == STMT_LOOP ? itself : (Stmts){0},
-                                    .reached = itself,
-                                    .located = access,
-                                    .computed = access_condition(access)});
-}
-
 // Whether the access happens in every iteration of `loop`, or in none.
 static bool is_steady_in(const Access *access, const LoopFacts *loop) {
   for (const Context *context = access->context; context != loop->inside && context != loop->outside;

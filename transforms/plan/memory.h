@@ -7,6 +7,7 @@
 Group *group_of(const Draft *draft, const Access *access); // NULL for the iteration's own memory
 Group *group_new(Draft *draft, Treatment treatment, Accesses accesses);
 bool any_write(Accesses accesses);
+bool comes_after_another(const Access *access, Accesses others); // in the iteration, whenever it happens
 
 // ---- arrays.c. Each takes accesses of one base that conflict, and returns whether they have become a group.
 

@@ -34,7 +34,12 @@ static Remark describe(const Stmt *obstacle) {
   Remark remark = {.text =
                        format("the loop contains %s", obstacle->what ? obstacle->what : "a 'data' or 'update' pragma"),
                    .advice = "move that out of the loop"};
-  if (obstacle->kind == STMT_CALL)
+  const Var *state = stmt_written_variable(obstacle);
+  if (state && state->storage == STORAGE_STATIC_LOCAL)
+    remark = (Remark){
+        .text = format("a helper keeps '%s' from one call to the next, and all iterations share it", state->name),
+        .advice = "pass it as an argument"};
+  else if (obstacle->kind == STMT_CALL)
     remark = describe_call(obstacle);
   remark.loc = obstacle->loc;
   return remark;

@@ -1,4 +1,5 @@
 // transforms/plan/overlap.c: keeps the groups of accesses out of each other's way, by proof or by a guard.
+#include "analysis/polynomial.h"
 #include "ir/library.h"
 #include "transforms/plan/conflicts.h"
 #include "transforms/plan/memory.h"
@@ -41,7 +42,8 @@ static bool can_be_in_place(const Draft *draft, const Group *group, const Group 
          !(other->footprint->writes && CONTAINS(draft->recurrent, group->base));
 }
 
-// As `c[i][j]` and `a[i][k]` would. Nobody passes one array for both, and allowing for it would cost the loop its lanes.
+// As `c[i][j]` and `a[i][k]` would. Nobody passes one array for both, and allowing for it would cost the loop its
+// lanes.
 static bool would_order_inner_loop(const Draft *draft, Access *ours, Access *theirs) {
   for (const LoopFacts *loop = context_loop(context_common(ours->context, theirs->context)); loop && loop->depth > 1;
        loop = loop->parent)
@@ -105,6 +107,11 @@ static void inspect_loaded_pointers(const Draft *draft, Group *loaded, Group *ot
       }
 }
 
+static bool accumulate_alike(const Group *a, const Group *b) {
+  return a->array && b->array && a->array->fold.op != COMBINE_LAST && a->array->fold.op == b->array->fold.op &&
+         a->array->fold.nan == b->array->fold.nan && a->array->element == b->array->element;
+}
+
 static bool separate(Draft *draft, Group *a, Group *b) {
   if (a->base && a->base == b->base)
     return a == b || separate_parts(draft, a, b);
@@ -112,6 +119,8 @@ static bool separate(Draft *draft, Group *a, Group *b) {
     return true;
   if (!b->base)
     inspect_loaded_pointers(draft, b, a);
+  else if (accumulate_alike(a, b))
+    a->footprint->may_be_in_place = b->footprint->may_be_in_place = true;
   else if (groups_may_meet(draft, a, b))
     add_overlap(draft, a, b, test_in_place(draft, a, b));
   return true;
@@ -145,10 +154,43 @@ void require_distinct(Draft *draft, const Overlap *pair) {
 
 // ---- Guards
 
+// The distance between the elements of a group that has one for each iteration; NULL unless there are gaps.
+static Term *stride_with_gaps(const Draft *draft, const Group *group) {
+  const Access *first = group->accesses.items[0];
+  Term *counter = draft->facts->loop->counter;
+  FOR_EACH(access, group->accesses)
+    if (access->address != first->address || access->size != first->size || !access->size ||
+        access->size->kind != TERM_CONSTANT)
+      return NULL;
+  Polynomial rest,
+      stride = polynomial_divide(polynomial_of(first->address, NULL), polynomial_single(1, TERMS(counter)), &rest);
+  Term *step = polynomial_term(counter->table, stride);
+  bool is_even = step->depth == 0 && polynomial_term(counter->table, rest)->depth == 0;
+  return is_even && group->treatment == GROUP_PLAIN && term_abs(step)->range.greatest > first->size->value
+             ? term_abs(step)
+             : NULL;
+}
+
+// Columns of one matrix, or real and imaginary parts, lie between each other and never touch.
+static Term *are_interleaved(const Draft *draft, const Overlap *overlap) {
+  Term *stride = stride_with_gaps(draft, overlap->written),
+       *other = stride ? stride_with_gaps(draft, overlap->other) : NULL;
+  if (!other)
+    return draft_constant(draft, 0);
+  const Access *a = overlap->written->accesses.items[0], *b = overlap->other->accesses.items[0];
+  Term *counter = draft->facts->loop->counter, *zero = draft_constant(draft, 0);
+  Term *distance = term_difference(term_replace(b->address, counter, zero), term_replace(a->address, counter, zero));
+  Term *phase = term_subtract(distance, term_multiply(term_binary(TERM_FLOOR_DIVIDE, distance, stride), stride));
+  return term_and(term_compare(OP_EQUAL, stride, other),
+                  term_and(term_compare(OP_GREATER_EQUAL, phase, a->size),
+                           term_compare(OP_LESS_EQUAL, term_add(phase, b->size), stride)));
+}
+
 const Expr *overlap_test(Draft *draft, const Overlap *overlap) {
   const Footprint *a = overlap->written->footprint, *b = overlap->other->footprint;
   const Expr *are_apart = library_call("prange_disjoint", type_int(),
                                        EXPRS(expr_var(a->low), expr_var(a->high), expr_var(b->low), expr_var(b->high)));
+  are_apart = expr_binary(OP_OR_ELSE, are_apart, host_test(draft, are_interleaved(draft, overlap)));
   return overlap->is_in_place ? expr_binary(OP_OR_ELSE, are_apart, host_test(draft, overlap->is_in_place)) : are_apart;
 }
 

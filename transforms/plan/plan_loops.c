@@ -13,8 +13,11 @@ static Stage *const stages[] = {
     start_on_host,        // the loop's first values are known
     refuse_obstacles,     // it does nothing that prange cannot follow
     hoist_allocations,    // memory that lives for one iteration is scratch
+    unroll_small_arrays,  // the elements of a small shared array have fixed addresses
     promote_memory,       // what lies at a fixed address is in a variable
+    fix_bounds,           // its test compares integers
     count_iterations,     // it runs a known number of times
+    index_moving_pointers, // a pointer that moves unevenly is an index
     expose_recurrences,   // a running value that was kept in an array is in a variable
     contract_fused_loop,  // fused inner loops and temporaries are gone
     plan_totals,          // each carried variable has an accumulation

@@ -3,6 +3,7 @@
 #include "analysis/polynomial.h"
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
+#include "transforms/plan/sweeps.h"
 
 enum { MOST_ROUNDS = 6 };
 
@@ -69,6 +70,43 @@ static Term *when_readable(Draft *draft, const Access *model) {
   return when;
 }
 
+static bool locates_something(const Draft *draft, Accesses same) {
+  FOR_EACH(access, same)
+    FOR_EACH(other, draft->facts->accesses)
+      if (!access->is_write && CONTAINS(term_parts(other->address), access->value))
+        return true;
+  return false;
+}
+
+// The host runs a slice of the loop until that reaches the memory, which is mostly at once. NULL if it cannot.
+static Term *look_ahead(Draft *draft, Accesses same) {
+  const LoopFacts *loop = draft->facts->loop;
+  if (!loop_is_exact(loop) || draft->late.count || stmt_has_kind(draft->loop, STMT_ALLOCATE))
+    return NULL;
+  Var *is_reached = var_new("is_reached", type_int());
+  Sweep trial = {.body = stmt_block()};
+  FOR_EACH(access, same) {
+    if (comes_after_another(access, same))
+      continue;
+    Excerpt *excerpt = excerpt_locating(draft, access);
+    FOR_EACH(input, excerpt->slice->accesses)
+      if (input->is_after_any_store)
+        return NULL;
+    if (excerpt->slice->failure)
+      return NULL;
+    map_put(&excerpt->additions, access->stmt,
+            stmt_if(access_condition(access), stmt_set(is_reached, expr_long(1)), NULL));
+    sweep_add_excerpt(draft, &trial, excerpt, true);
+  }
+  capture_functions(draft, trial.body);
+  const Expr *base = expr_var(same.items[0]->reach.base->var);
+  Stmt *search = stmt_counting_loop(draft->index, expr_long(0), host_number(draft, "most", loop->trips), trial.body);
+  search->value = expr_binary(OP_AND_THEN, search->value, expr_unary(OP_NOT, expr_var(is_reached)));
+  block_add(host_code(draft), stmt_declare(is_reached, expr_zero(type_int())));
+  block_add(host_code(draft), stmt_if(base, stmt_clone(search, NULL), NULL));
+  return term_truth(term_variable(draft->scene.terms, is_reached));
+}
+
 static const char *identifier_for(const Expr *lvalue, const Var *base) {
   return lvalue->kind == EXPR_FIELD && lvalue->field->name ? lvalue->field->name : format("%s_value", base->name);
 }
@@ -109,6 +147,16 @@ static Accesses those_within(Draft *draft, Accesses accesses, Term *condition) {
   return within;
 }
 
+// Narrows `same` to the accesses that happen only if the returned test holds.
+static Term *cover(Draft *draft, Accesses *same) {
+  Term *when = when_readable(draft, same->items[0]);
+  Accesses within = those_within(draft, *same, when);
+  Term *is_reached = within.count < same->count && locates_something(draft, *same) ? look_ahead(draft, *same) : NULL;
+  if (!is_reached)
+    *same = within;
+  return is_reached ? is_reached : when;
+}
+
 static void use_variable(Map *replacements, Accesses accesses, Var *var) {
   FOR_EACH(access, accesses)
     map_put(replacements, access->expr, expr_at(expr_var(var), access->loc));
@@ -124,8 +172,7 @@ static Cell *known_cell(const Draft *draft, const Access *access) {
 }
 
 static void promote_load(Draft *draft, Accesses same, Map *replacements) {
-  Term *when = when_readable(draft, same.items[0]);
-  same = those_within(draft, same, when);
+  Term *when = cover(draft, &same);
   if (!same.count || term_is(when, 0))
     return;
   Cell *cell = known_cell(draft, same.items[0]);
@@ -148,13 +195,6 @@ static Stmt *store_if_changed(const Cell *cell, const Expr *place) {
   return stmt_if(differs, stmt_at(stmt_assign(place, value), cell->loc), NULL);
 }
 
-static bool comes_after_another(const Access *access, Accesses same) {
-  FOR_EACH(other, same)
-    if (other->order < access->order && context_is_within(access->context, other->context))
-      return true;
-  return false;
-}
-
 // Only the loop can tell whether the memory is there, so its first value arrives after the main sweep.
 static const Expr *defer_load(Draft *draft, Cell *cell, Accesses same, const Expr *place, Map *flagged) {
   Var *is_touched = draft_variable(draft, "is_touched", type_int());
@@ -172,10 +212,11 @@ static const Expr *defer_load(Draft *draft, Cell *cell, Accesses same, const Exp
 }
 
 static void promote_written(Draft *draft, Accesses same, Map *replacements, Map *flagged) {
-  Term *when = when_readable(draft, same.items[0]);
+  Accesses covered = same;
+  Term *when = cover(draft, &covered);
   Cell *cell = cell_new(draft, same, when);
   const Expr *place = place_of(draft, cell), *is_there;
-  if (those_within(draft, same, when).count == same.count) {
+  if (covered.count == same.count) {
     is_there =
         term_is(when, 1) ? expr_long(1) : expr_var(block_define(host_code(draft), "is_there", host_test(draft, when)));
     load_early(draft, cell, place);

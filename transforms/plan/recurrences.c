@@ -1,9 +1,8 @@
 // transforms/plan/recurrences.c: running values that the user keeps in an array, as `y[i - 1]` or `x[best]`.
 // Each is moved into a variable on trial, and stays there if that variable turns out to be an accumulation.
-#include "analysis/coverage.h"
 #include "analysis/polynomial.h"
 #include "ir/walk.h"
-#include "transforms/plan/draft.h"
+#include "transforms/plan/memory.h"
 
 typedef struct Trial {
   Stmt *original;
@@ -34,7 +33,6 @@ static void add_first_load(Draft *draft, const Access *load, Term *address) {
   PUSH(draft->cells,
        MAKE(Cell, .var = var_new("first", load->expr->type), .name = base_name(draft, load), .loc = load->loc,
             .address = address, .is_used = draft_constant(draft, 1), .may_alias = !load->reach.type));
-  PUSH(draft->recurrent, load->reach.base);
 }
 
 static void declare_first_value(Draft *draft, Var *var, const Expr *value) {
@@ -54,7 +52,9 @@ static bool is_element(const Access *access) {
 
 typedef struct Recurrence {
   Accesses writes, reads; // of this iteration's element, and of the previous one's
+  Accesses rereads;       // of this iteration's, once it is written
   Var *running;
+  bool starts_unset; // the first iteration has no previous element
 } Recurrence;
 
 static bool is_at(const Access *access, const Access *model, Term *address) {
@@ -67,24 +67,49 @@ static bool never_meet(const Facts *facts, Access *a, Access *b) {
   return dependence.kind == DEPENDENCE_NONE && term_is(dependence.guard, 1);
 }
 
-static bool find_recurrence(const Draft *draft, Access *write, Recurrence *recurrence) {
+// Whether it and another lie in the two arms of an `if` that always runs.
+static bool has_twin(const Draft *draft, const Access *access, Accesses others) {
+  const Context *arm = context_without_assertions(access->context);
+  FOR_EACH(other, others) {
+    const Context *other_arm = context_without_assertions(other->context);
+    if (arm->condition && arm->parent == other_arm->parent && other_arm->condition == term_not(arm->condition) &&
+        context_without_assertions(arm->parent) == context_without_assertions(draft->facts->loop->inside))
+      return true;
+  }
+  return false;
+}
+
+static bool always_happens(const Draft *draft, Accesses accesses) {
+  FOR_EACH(access, accesses)
+    if (is_unconditional(draft, access) || has_twin(draft, access, accesses))
+      return true;
+  return false;
+}
+
+static bool find_recurrence(Draft *draft, Access *write, Recurrence *recurrence) {
   const Facts *facts = draft->facts;
   Term *counter = facts->loop->counter, *previous = term_replace(write->address, counter, term_plus(counter, -1));
   Term *stride = term_difference(write->address, previous);
-  if (stride->kind != TERM_CONSTANT || stride->value == 0 || write->address->depth != 1 ||
-      !term_is_predictable(write->address))
+  if (stride->depth > 0 || term_is(stride, 0) || write->address->depth != 1 || !term_is_predictable(write->address))
     return false;
   FOR_EACH(access, facts->accesses)
     if (is_at(access, write, access->is_write ? write->address : previous))
       PUSH(*(access->is_write ? &recurrence->writes : &recurrence->reads), access);
-  if (!recurrence->reads.count || !hull_is_tight(facts, recurrence->reads.items[0], recurrence->reads))
+  recurrence->starts_unset = true;
+  FOR_EACH(read, recurrence->reads)
+    recurrence->starts_unset &=
+        affine_implies(facts->scene, read->context, term_compare(OP_GREATER, counter, draft_constant(draft, 0)));
+  if (!recurrence->reads.count || !(recurrence->starts_unset || always_happens(draft, recurrence->reads)))
     return false;
+  FOR_EACH(access, facts->accesses)
+    if (!access->is_write && is_at(access, write, write->address) && comes_after_another(access, recurrence->writes))
+      PUSH(recurrence->rereads, access);
   FOR_EACH(other, facts->accesses)
     if (other->is_write && !CONTAINS(recurrence->writes, other) &&
         reaches_may_clobber(facts->scene, other->reach, write->reach) &&
         (other->reach.base != write->reach.base || !never_meet(facts, other, write)))
       return false;
-  return is_unconditional(draft, write) || range_is_overwritten(facts, recurrence->writes);
+  return always_happens(draft, recurrence->writes);
 }
 
 static Stmt *remember_store(Stmt *stmt, void *context) {
@@ -110,14 +135,22 @@ static bool try_previous_element(Draft *draft, const Recurrence *found) {
   Map replacements = {0};
   FOR_EACH(access, recurrence.reads)
     map_put(&replacements, access->expr, expr_at(expr_var(before), access->loc));
+  FOR_EACH(access, recurrence.rereads)
+    map_put(&replacements, access->expr, expr_at(expr_var(trial.var), access->loc));
   draft_replace(draft, &replacements);
   walk_stmt(draft->loop->body, &(Walker){.after_stmt = remember_store, .context = &recurrence});
   block_insert(draft->loop->body, 0, stmt_declare(before, expr_var(trial.var)));
   if (!end_trial(draft, &trial, NULL))
     return false;
   map_put(&draft->names, trial.var, base_name(draft, read));
-  declare_first_value(draft, trial.var, expr_deref(host_value(draft, type_pointer(type), first)));
-  add_first_load(draft, read, first);
+  PUSH(draft->recurrent, read->reach.base);
+  if (recurrence.starts_unset) {
+    block_add(host_code(draft), stmt_declare(trial.var, expr_zero(type)));
+    PUSH(draft->unset, trial.var);
+  } else {
+    declare_first_value(draft, trial.var, expr_deref(host_value(draft, type_pointer(type), first)));
+    add_first_load(draft, read, first);
+  }
   return true;
 }
 
@@ -137,11 +170,6 @@ typedef struct Champion {
   const Expr *score; // of the variable `place`, and of what the loop leaves alone
   Var *place, *best;
 } Champion;
-
-static const Expr *use_best(const Expr *expr, void *context) {
-  const Champion *champion = context;
-  return expr_equal(expr, champion->score) ? expr_at(expr_var(champion->best), expr->loc) : NULL;
-}
 
 static Stmt *follow_place(Stmt *stmt, void *context) {
   const Champion *champion = context;
@@ -174,13 +202,16 @@ static Accesses loads_of_score(const Draft *draft, const Expr *score, const Carr
 static bool try_best_element(Draft *draft, const Expr *score, const Carried *place, Accesses loads) {
   Trial trial = begin_trial(draft, "best", score->type);
   Champion champion = {score, place->var, trial.var};
-  walk_stmt(draft->loop->body, &(Walker){.before_expr = use_best, .after_stmt = follow_place, .context = &champion});
+  stmt_replace(draft->loop->body, score, expr_var(trial.var));
+  walk_stmt(draft->loop->body, &(Walker){.after_stmt = follow_place, .context = &champion});
   if (!end_trial(draft, &trial, place->var))
     return false;
   map_put(&draft->names, trial.var, loc_text(loads.items[0]->loc));
   declare_first_value(draft, trial.var, score);
-  FOR_EACH(load, loads)
+  FOR_EACH(load, loads) {
     add_first_load(draft, load, term_replace(load->address, place->incoming, place->first));
+    PUSH(draft->recurrent, load->reach.base);
+  }
   return true;
 }
 

@@ -40,6 +40,16 @@ Excerpt *excerpt_for(Draft *draft, Needs needs) {
   return MAKE(Excerpt, .slice = slice->failure && draft->facts->doomed.count ? slice_for(draft, needs, false) : slice);
 }
 
+Excerpt *excerpt_locating(Draft *draft, const Access *access) {
+  if (!access->size || !access->expr)
+    return MAKE(Excerpt, .slice = MAKE(Slice, .failure = "a call"));
+  Stmts itself = BLOCK(access->stmt)->statements;
+  return excerpt_for(draft, (Needs){.kept = access->stmt->kind == STMT_LOOP ? itself : (Stmts){0},
+                                    .reached = itself,
+                                    .located = access,
+                                    .computed = access_condition(access)});
+}
+
 typedef struct Pruner {
   const Draft *draft;
   const Excerpt *excerpt;

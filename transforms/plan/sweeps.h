@@ -18,7 +18,8 @@ typedef struct Excerpt {
   Map copies;    // as for stmt_clone
 } Excerpt;
 
-Excerpt *excerpt_for(Draft *draft, Needs needs); // see slice->failure
+Excerpt *excerpt_for(Draft *draft, Needs needs);               // see slice->failure
+Excerpt *excerpt_locating(Draft *draft, const Access *access); // its address, size and condition
 
 Sweep *sweep_new(Draft *draft, SweepKind kind);
 Var *add_plain_accumulation(Sweep *sweep, const char *name, Fold fold, const Type *type);

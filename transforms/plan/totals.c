@@ -20,6 +20,12 @@ static bool is_rounded(const Role *role) {
   return role->kind == CARRIED_FOLD && role->fold.op <= COMBINE_MULTIPLY && type_is_floating(role->carried->var->type);
 }
 
+// No later value replaces it then.
+static bool may_start_as_nan(const Role *role) {
+  return role->starts_afresh && is_extreme(role) && role->fold.nan == NAN_SKIPPED &&
+         type_is_floating(role->carried->var->type);
+}
+
 // Under a scan, each share knows the true leader, so a payload is just a last value.
 static bool follows_leader(const Role *role) { return role->kind == CARRIED_PAYLOAD && !role->leader->is_observed; }
 
@@ -56,12 +62,14 @@ static const Expr *incoming_wins(const Total *total) {
   if (total->restarts)
     return both(is_set(other_stamp),
                 either(expr_var(twin_of(accumulation, total->restarts)), replaces(role, other, value)));
+  const Expr *is_first_nan = may_start_as_nan(role) ? compare(OP_NOT_EQUAL, other, other) : expr_int(type_int(), 0);
   if (total_is_scan(total))
-    return both(is_set(other_stamp), replaces(role, other, value));
+    return both(is_set(other_stamp), either(replaces(role, other, value), is_first_nan));
   const Expr *is_better = compare(role->fold.op == COMBINE_MAX ? OP_GREATER : OP_LESS, other, value);
   const Expr *wins_tie = both(compare(OP_EQUAL, other, value),
                               compare(role->keeps_ties ? OP_LESS : OP_GREATER, other_stamp, total->stamp));
-  return both(is_set(other_stamp), either(expr_unary(OP_NOT, is_set(total->stamp)), either(is_better, wins_tie)));
+  return both(is_set(other_stamp),
+              either(expr_unary(OP_NOT, is_set(total->stamp)), either(either(is_better, is_first_nan), wins_tie)));
 }
 
 static Var *add_state(Accumulation *accumulation, const char *name, const Expr *start) {
@@ -105,7 +113,11 @@ static Total *total_new(const Draft *draft, const Role *role) {
       PUSH(total->variables, other->carried->var);
       add_state(accumulation, format("%s_part", other->carried->var->name), expr_zero(other->carried->var->type));
     }
-  if (fold.op == COMBINE_LAST || total->variables.count > 1 || restarts(role) || minds_ties(draft, role))
+  // A payload is computed only for what beats the first value, as in the serial loop.
+  if (total->variables.count > 1 && !restarts(role) && !role->starts_afresh && !map_get(&draft->arrivals, var))
+    accumulation->start->statements.items[0]->value = expr_var(var);
+  if (fold.op == COMBINE_LAST || total->variables.count > 1 || restarts(role) || minds_ties(draft, role) ||
+      may_start_as_nan(role))
     merge_by_stamps(total);
   else
     block_add(accumulation->merge,
@@ -145,13 +157,19 @@ static bool admit_logical(Draft *draft, const Role *role, const char *name) {
 static bool admit(Draft *draft, const Role *role) {
   Var *var = role->carried->var;
   const char *name = draft_name(draft, var);
-  if (role->kind == CARRIED_CONFLICT || (role->is_observed && role->kind != CARRIED_FOLD))
+  if (role->kind == CARRIED_CONFLICT || (role->starts_afresh && draft->found) ||
+      (role->is_observed && role->kind != CARRIED_FOLD))
     return refuse_carried(draft, role);
+  if (role->starts_afresh && role->is_observed && !CONTAINS(draft->unset, var))
+    return draft_refuse(
+        draft,
+        (Remark){.text = format("the first iteration starts '%s' afresh, and others use its running value", name),
+                 .advice = "set it before the loop"});
   if (role->is_observed && map_get(&draft->arrivals, var))
     return refuse_late_value(draft, var);
   if (is_rounded(role) && draft->unit->settings.fp == FP_STRICT)
     return refuse_strict(draft, name);
-  if ((restarts(role) || minds_ties(draft, role)) && !role->is_set_directly)
+  if ((restarts(role) || minds_ties(draft, role) || may_start_as_nan(role)) && !role->is_set_directly)
     return draft_refuse(
         draft,
         (Remark){.text = format("what '%s' becomes after a NaN or a tie depends on the order of the iterations", name),
@@ -295,7 +313,8 @@ static void add_prefix_sweep(Draft *draft, Total *total, Excerpt *excerpt) {
   add_total(draft, total, sweep);
   advance_scans(draft, sweep);
   sweep->seed = stmt_clone(total->accumulation->start, NULL);
-  block_add(sweep->seed, stmt_set(total->accumulation->state.items[0], expr_var(var)));
+  if (!total->role->starts_afresh)
+    block_add(sweep->seed, stmt_set(total->accumulation->state.items[0], expr_var(var)));
   finish_sweep(draft, sweep);
   total->prefix = sweep;
   PUSH(draft->scans, total);
@@ -326,7 +345,7 @@ static Stmt *delivery(const Draft *draft, const Total *total) {
   Stmt *takes = stmt_block();
   for (int i = 0; i < total->variables.count; i++)
     block_add(takes, stmt_set(total->variables.items[i], expr_var(total->accumulation->state.items[i])));
-  if (total->prefix || (role->kind == CARRIED_LAST && !role->may_be_kept && !draft->found))
+  if (total->prefix || role->starts_afresh || (role->kind == CARRIED_LAST && !role->may_be_kept && !draft->found))
     return takes;
   if (!total->stamp)
     return stmt_set(var, fold_apply(role->fold, expr_var(var), expr_var(state)));

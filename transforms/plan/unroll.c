@@ -1,0 +1,58 @@
+// transforms/plan/unroll.c: unrolls the short loops that fill a small shared array, as in `best[d] = point[i][d]`.
+// Each element then has a fixed address, and can become a variable.
+#include "ir/walk.h"
+#include "transforms/plan/draft.h"
+
+enum { MOST_TRIPS = 8, LARGEST_BODY = 200 };
+
+static const Carried *own_counter(const LoopFacts *loop) {
+  const Stmt *stmt = loop->stmt;
+  if (!loop_is_exact(loop) || loop->trips->kind != TERM_CONSTANT || loop->trips->value > MOST_TRIPS ||
+      !block_is_empty(stmt->test) || stmt->step->statements.count != 1 || stmt->init->statements.count != 1)
+    return NULL;
+  FOR_EACH_REF(carried, loop->carried)
+    if (carried->var == stmt->init->statements.items[0]->var && carried->step && carried->step->kind == TERM_CONSTANT &&
+        carried->first->kind == TERM_CONSTANT &&
+        carried->var == stmt_written_variable(stmt->step->statements.items[0]) &&
+        !stmt_writes(stmt->body, carried->var))
+      return carried;
+  return NULL;
+}
+
+static bool is_fixed_but_for(const Access *access, const LoopFacts *loop) {
+  return access->reach.ownership == MEMORY_SHARED && !access->is_argument && access->address->depth == loop->depth &&
+         term_replace(access->address, loop->counter, term_constant(loop->counter->table, 0))->depth == 0;
+}
+
+static bool fills_small_array(const Facts *facts, const LoopFacts *loop) {
+  FOR_EACH(access, facts->accesses)
+    if (access->is_write && context_loop(access->context) == loop && is_fixed_but_for(access, loop))
+      return true;
+  return false;
+}
+
+static void unroll(const LoopFacts *loop, const Carried *counter) {
+  Stmt *copies = stmt_block();
+  for (Wide trip = 0; trip < loop->trips->value; trip++) {
+    block_add(copies, stmt_clone(loop->stmt->body, NULL));
+    stmt_substitute(LAST(copies->statements), counter->var,
+                    expr_int(counter->var->type, (int64_t)(counter->first->value + trip * counter->step->value)));
+  }
+  *loop->stmt = *copies;
+}
+
+bool unroll_small_arrays(Draft *draft) {
+  bool has_unrolled = false;
+  FOR_EACH(loop, draft->facts->inner_loops) {
+    const Carried *counter = own_counter(loop);
+    const Stmt *body = loop->stmt->body;
+    if (!counter || !fills_small_array(draft->facts, loop) || stmt_has_kind(body, STMT_LOOP) ||
+        stmt_has_kind(body, STMT_ALLOCATE) || stmt_size(body) > LARGEST_BODY)
+      continue;
+    unroll(loop, counter);
+    has_unrolled = true;
+  }
+  if (has_unrolled)
+    draft_simplify(draft);
+  return true;
+}
