@@ -8,12 +8,24 @@
 
 enum { MOST_VALUES = 32 }; // PRANGE_MOST_VALUES
 
-Tunable *tunable_new(const char *sweep_name, Vars inputs) {
+Tunable *tunable_new(const char *sweep_name, Vars inputs, Vars pointers) {
   Tunable *tunable = MAKE(Tunable, .name = format("%s_tunable", sweep_name));
-  FOR_EACH(input, inputs)
-    if (type_is_integer(input->type) && input->type->size <= 8 && tunable->values.count < MOST_VALUES)
+  FOR_EACH(input, inputs) {
+    bool is_wanted = type_is_integer(input->type) ? input->type->size <= 8 : CONTAINS(pointers, input);
+    if (is_wanted && tunable->values.count < MOST_VALUES)
       PUSH(tunable->values, input);
+  }
   return tunable;
+}
+
+void tunable_print_constants(Printer *printer, const Tunable *tunable) {
+  for (int k = 0; k < tunable->values.count; k++) {
+    const char *name = print_name(printer, tunable->values.items[k]);
+    if (tunable->values.items[k]->type->kind == TYPE_POINTER)
+      text_line(printer->out, "%s = prange::with_alignment<prange_value_%d(1)>(%s);", name, k, name);
+    else
+      text_line(printer->out, "%s = prange_value_%d(%s);", name, k, name);
+  }
 }
 
 Stmt *tunable_constants(const Tunable *tunable) {
@@ -54,8 +66,10 @@ static void print_source(Text *out, const char *source) {
 void tunable_print(Text *out, const Tunable *tunable, const Unit *unit, const Plan *plan, Strings freedoms,
                    const Text *source) {
   Strings names = {0};
-  FOR_EACH(value, tunable->values)
-    PUSH(names, quote_c_string(value->name, strlen(value->name)));
+  FOR_EACH(value, tunable->values) {
+    const char *name = value->type->kind == TYPE_POINTER ? format("align(%s)", value->name) : value->name;
+    PUSH(names, quote_c_string(name, strlen(name)));
+  }
   text_open(out, "static prange_tunable %s =", tunable->name);
   text_line(out, ".site = &%s,", entry_site(plan));
   if (freedoms.count)

@@ -16,7 +16,8 @@ typedef struct Reach {
   bool has_users_symbols; // which code compiled apart could not find, or might find elsewhere
 } Reach;
 
-Tunable *tunable_new(const char *sweep_name, Vars inputs);
+Tunable *tunable_new(const char *sweep_name, Vars inputs, Vars pointers); // the integers, and those pointers
+void tunable_print_constants(Printer *printer, const Tunable *tunable);   // in a kernel
 Stmt *tunable_constants(const Tunable *tunable);         // a block that sets each value to its prange_value_<k>
 Reach tunable_reach(Printer *printer, const Stmt *code); // after `printer` has printed the prerequisites of `code`
 

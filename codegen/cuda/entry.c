@@ -2,6 +2,7 @@
 #include "codegen/entry.h"
 #include "codegen/cuda.h"
 #include "codegen/cuda/launch.h"
+#include "codegen/tune/kernels.h"
 #include <string.h>
 
 static const char *quoted(const char *text) { return quote_c_string(text, strlen(text)); }
@@ -113,6 +114,7 @@ static void print_host_checks(Printer *printer, const Plan *plan) {
 void cuda_print_entry(Printer *printer, const Unit *unit, const Plan *plan, const char *cpu_entry) {
   Text *out = printer->out;
   const char *device_entry = format("%s_gpu", plan->symbol);
+  tune_kernels(out, unit, plan);
   if (plan->gpu)
     print_device_entry(&(Glue){.printer = printer, .out = out, .unit = unit, .plan = plan}, device_entry);
 

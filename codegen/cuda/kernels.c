@@ -11,7 +11,8 @@ typedef struct Emitter {
   const Plan *plan;
   const Sweep *sweep;
   const Kernel *kernel;
-  const char *seed; // the names of the parameters
+  const Tunable *tunable; // if it is printed for run time to compile
+  const char *seed;       // the names of the parameters
   Strings prefixes, bins, pads;
 } Emitter;
 
@@ -74,6 +75,8 @@ static void open_kernel(Emitter *emitter) {
   text_open(emitter->out, "%s(%s)", kernel_name(emitter->plan, sweep, emitter->kernel), string_join(parameters, ", "));
   FOR_EACH(line, unpacking)
     text_line(emitter->out, "%s", line);
+  if (emitter->tunable)
+    tunable_print_constants(emitter->printer, emitter->tunable);
 }
 
 // ---- Memory
@@ -254,13 +257,27 @@ static void print_table(Emitter *emitter, Text *out) {
   text_close_with(out, ";");
 }
 
+static void print_state_type(Printer *printer, const Plan *plan, const Sweep *sweep) {
+  if (!sweep->gpu->results.count)
+    return;
+  text_blank(printer->out);
+  text_open(printer->out, "struct %s", state_type(plan, sweep));
+  print_result_members(printer, sweep);
+  text_close_with(printer->out, ";");
+}
+
+Printer *cuda_print_specialised(Text *out, const Unit *unit, const Plan *plan, const Kernel *kernel,
+                                const Tunable *tunable) {
+  Printer *printer = printer_new(out, &cuda_dialect, MAKE(KernelScope, .unit = unit));
+  FOR_EACH(prefix, plan->main->prefixes)
+    print_state_type(printer, plan, prefix);
+  print_state_type(printer, plan, plan->main);
+  print_kernel(&(Emitter){printer, out, printer->context, plan, plan->main, kernel, .tunable = tunable});
+  return printer;
+}
+
 static void print_sweep(Printer *printer, const Plan *plan, const Sweep *sweep, Text *tables) {
-  if (sweep->gpu->results.count) {
-    text_blank(printer->out);
-    text_open(printer->out, "struct %s", state_type(plan, sweep));
-    print_result_members(printer, sweep);
-    text_close_with(printer->out, ";");
-  }
+  print_state_type(printer, plan, sweep);
   FOR_EACH(first, sweep->gpu->kernels)
     for (const Kernel *kernel = first; kernel; kernel = kernel->next) {
       Emitter emitter = {.printer = printer,

@@ -1,6 +1,7 @@
 // codegen/cuda/launch.c: describes a sweep to the run-time library, which chooses the grid and moves the data.
 #include "codegen/cuda/launch.h"
 #include "codegen/cuda/signature.h"
+#include "codegen/tune/kernels.h"
 #include <string.h>
 
 // The initialiser of a prange_gpu_sweep, and the kernel's arguments.
@@ -142,6 +143,9 @@ static void print_kernel_launch(Glue *glue, const Sweep *sweep, const Kernel *ke
   describe_values(&description);
   describe_states(&description);
   describe_memory(&description);
+  bool is_tuned = kernel_is_tuned(glue->unit, glue->plan, sweep);
+  if (is_tuned)
+    PUSH(description.fields, tune_kernel_fields(glue->plan, sweep, kernel));
   text_line(glue->out, "extern const prange_kernel %s[] __attribute__((visibility(\"hidden\")));",
             kernel_table(glue->plan, sweep, kernel));
   if (description.arguments.count) {
@@ -156,7 +160,7 @@ static void print_kernel_launch(Glue *glue, const Sweep *sweep, const Kernel *ke
   FOR_EACH(field, description.fields)
     text_line(glue->out, "%s,", field);
   text_close_with(glue->out, ";");
-  print_leave_device_unless(glue, format("prange_gpu_run(%s, &prange_sweep)", glue->run));
+  print_leave_device_unless(glue, format("prange_gpu_run%s(%s, &prange_sweep)", is_tuned ? "_tuned" : "", glue->run));
 }
 
 static void print_parts(Glue *glue, const Sweep *sweep, const Kernel *kernel, const char *results) {

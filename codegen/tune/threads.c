@@ -56,7 +56,7 @@ static Strings freedoms_of(const Unit *unit, const Plan *plan, const Job *job, R
 }
 
 Tunable *tune_job(Text *out, const Unit *unit, const Plan *plan, const Job *job) {
-  Tunable *tunable = tunable_new(job->name, job->inputs);
+  Tunable *tunable = tunable_new(job->name, job->inputs, (Vars){0});
   Job specialised = with_constants(job, tunable);
   Text source = {0};
   Reach reach = print_source(&source, unit, &specialised);

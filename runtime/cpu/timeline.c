@@ -60,7 +60,7 @@ static void print_span(const char *category, const prange_site *site, double sta
 
 void prange_timeline_span(const char *category, const prange_site *site, double started, const char *detail) {
   const char *pattern = prange_get_settings()->timeline;
-  if (!pattern || prange_is_forked())
+  if (!pattern || !site || prange_is_forked())
     return;
   int saved_errno = errno;
   double ended = prange_clock();

@@ -51,3 +51,15 @@ const char *prange_dev_move(void *to, const void *from, size_t bytes);
 const char *prange_dev_occupancy(const prange_kernel *kernel, long threads, long shared_bytes, int *blocks);
 const char *prange_dev_launch(const prange_kernel *kernel, const Grid *grid, void **arguments);
 const char *prange_dev_wait(void);
+
+// ---- For profilers
+
+typedef struct KernelFacts {
+  int registers; // 0 if the device has none
+  long shared_bytes, local_bytes;
+} KernelFacts;
+
+KernelFacts prange_dev_facts(const prange_kernel *kernel);
+// Names the calling thread's time in between.
+void prange_dev_begin_range(const char *function, const char *file, int line);
+void prange_dev_end_range(void);

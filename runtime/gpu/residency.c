@@ -61,10 +61,12 @@ const char *prange_resident_fill(Context *context, Range range, prange_site *sit
   const Buffer *buffer = prange_resident_find(context, range);
   FOR_OUTSIDE(missing, &context->valid, range) {
     FOR_OUTSIDE(piece, &context->undefined, missing) {
+      double started = prange_profile_clock();
       const char *error =
           prange_dev_upload(device_address(buffer, piece.low), (void *)piece.low, (size_t)range_size(piece));
       if (error)
         return error;
+      prange_timeline_span("upload", site, started, name);
       prange_context_trace_copy(site, "device", name, range_size(piece));
     }
     prange_set_add(&context->valid, missing);
@@ -90,8 +92,10 @@ void prange_resident_write_back(Context *context, Range range) {
     const Buffer *buffer = &context->buffers.items[i];
     Range part = range_meet(buffer->range, range);
     FOR_INSIDE(piece, &context->dirty, part) {
+      double started = prange_profile_clock();
       prange_context_check(context, prange_dev_download((void *)piece.low, device_address(buffer, piece.low),
                                                         (size_t)range_size(piece)));
+      prange_timeline_span("download", buffer->site, started, buffer->name);
       prange_context_trace_copy(buffer->site, "host", buffer->name, range_size(piece));
     }
   }

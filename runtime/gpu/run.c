@@ -68,8 +68,10 @@ Context *prange_run_context(prange_gpu *gpu) {
   gpu->context = prange_context_open(gpu->site, gpu->device_array ? gpu->device : -1);
   if (!gpu->context && gpu->device_array)
     prange_fail(gpu->site, "'%s' is device memory, but its GPU cannot be used", gpu->device_array);
-  if (gpu->context)
+  if (gpu->context) {
     gpu->device = gpu->context->device;
+    prange_dev_begin_range(gpu->site->function, gpu->site->file, gpu->site->line);
+  }
   gpu->started = prange_profile_clock();
   return gpu->context;
 }
@@ -119,6 +121,7 @@ static void finish(prange_gpu *gpu) {
     prange_write_back_stack(context);
   if (prange_get_settings()->profile)
     prange_context_wait(context);
+  prange_dev_end_range();
   prange_context_unlock(context);
   gpu->context = NULL;
 }

@@ -70,5 +70,14 @@ typedef struct Shape {
   long partial_count, share_count; // the states that the kernel stores
 } Shape;
 
+// The position in the sweep's table of the kernel that prange_choose_shape would take, and its team.
+int prange_preferred_kernel(prange_gpu *gpu, prange_gpu_sweep *sweep, int *team);
 // Also decides where the sweep's bins and scratch memory go, and allocates their pools.
 const char *prange_choose_shape(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape *shape);
+
+// ---- sweep.c
+
+// Chooses a shape and launches the kernel. If that fails, nothing has run.
+const char *prange_start_kernel(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *rows, Shape *shape);
+typedef __typeof__(prange_start_kernel) Starter;
+int prange_run_sweep(prange_gpu *gpu, prange_gpu_sweep *sweep, Starter *start); // as prange_gpu_run

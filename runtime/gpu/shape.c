@@ -261,23 +261,37 @@ static void cover_tiles(Shaper *shaper) {
                           sweep->extent[2], 1});
 }
 
-const char *prange_choose_shape(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape *shape) {
+static Shaper choose_kernel(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape *shape) {
   Shaper shaper = {.gpu = gpu, .sweep = sweep, .limits = &gpu->context->limits, .shape = shape};
   *shape = (Shape){.kernel = sweep->kernels, .grid = {{1, 1, 1}, {1, 1, 1}, 0}, .launch.team = 1};
   for (int axis = 0; axis < 3; axis++)
     sweep->extent[axis] = axis < sweep->rank ? max_long(sweep->extent[axis], 0) : 1;
 
   switch (sweep->layout) {
-  case PRANGE_GPU_TILES: cover_tiles(&shaper); return NULL;
+  case PRANGE_GPU_TILES: cover_tiles(&shaper); break;
   case PRANGE_GPU_SINGLE: break;
   case PRANGE_GPU_SHARES: shape->grid.threads[0] = PRANGE_BLOCK; break;
   case PRANGE_GPU_GRID:
-    shape->launch.team = choose_team(&shaper);
+    shape->launch.team = sweep->team ? sweep->team : choose_team(&shaper);
     choose_block(&shaper);
     if (shape->launch.team == 1)
       shape->kernel += sweep->kernel_count - 1;
     break;
   }
+  return shaper;
+}
+
+int prange_preferred_kernel(prange_gpu *gpu, prange_gpu_sweep *sweep, int *team) {
+  Shape shape;
+  choose_kernel(gpu, sweep, &shape);
+  *team = shape.launch.team;
+  return (int)(shape.kernel - sweep->kernels);
+}
+
+const char *prange_choose_shape(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape *shape) {
+  Shaper shaper = choose_kernel(gpu, sweep, shape);
+  if (sweep->layout == PRANGE_GPU_TILES)
+    return NULL;
   const char *error = place_memory(&shaper);
   if (error || (error = limit_to_resident_blocks(&shaper)))
     return error;

@@ -25,6 +25,27 @@ static const char *launch(const prange_gpu_sweep *sweep, Shape *shape) {
   return prange_dev_launch(shape->kernel, &shape->grid, arguments);
 }
 
+const char *prange_start_kernel(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *rows, Shape *shape) {
+  const char *error;
+  if ((error = prange_choose_shape(gpu, sweep, shape)) || (error = allocate_states(gpu, sweep, shape)) ||
+      ((sweep->flags & PRANGE_GPU_TRANSLATES) && (error = prange_rows_send(gpu, rows, &shape->launch))))
+    return error;
+  return launch(sweep, shape);
+}
+
+static void profile(const prange_gpu *gpu, const Shape *shape, const char *launched) {
+  KernelFacts facts = prange_dev_facts(shape->kernel);
+  long threads = shape->grid.threads[0] * shape->grid.threads[1] * shape->grid.threads[2];
+  int blocks = 0;
+  prange_dev_occupancy(shape->kernel, threads, shape->grid.shared_bytes, &blocks);
+  char memory[64] = "";
+  if (facts.registers)
+    snprintf(memory, sizeof memory, " registers=%d local=%ld", facts.registers, facts.local_bytes);
+  prange_profile_detail(gpu->site, "%s%s shared=%ld occupancy=%ld%%", launched, memory,
+                        facts.shared_bytes + shape->grid.shared_bytes,
+                        100 * blocks * threads / gpu->context->limits.threads_per_multiprocessor);
+}
+
 static void trace(const prange_gpu *gpu, const Shape *shape) {
   const prange_settings *settings = prange_get_settings();
   if (!settings->trace && !settings->profile)
@@ -36,7 +57,8 @@ static void trace(const prange_gpu *gpu, const Shape *shape) {
   snprintf(text, sizeof text, "on=%s grid=%ld,%ld,%ld block=%ld,%ld,%ld%s%s", prange_dev_name, blocks[0], blocks[1],
            blocks[2], threads[0], threads[1], threads[2], team, gpu->is_in_order && !gpu->is_empty ? " why=guard" : "");
   prange_trace("run", gpu->site, "%s", text);
-  prange_profile_detail(gpu->site, "%s", text);
+  if (settings->profile)
+    profile(gpu, shape, text);
 }
 
 static void collect_result(prange_gpu *gpu, prange_gpu_sweep *sweep) {
@@ -50,7 +72,7 @@ static void collect_result(prange_gpu *gpu, prange_gpu_sweep *sweep) {
   prange_memo_store(&context->memos, gpu, sweep);
 }
 
-static const char *run(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *rows) {
+static const char *run(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *rows, Starter *start) {
   bool translates = sweep->flags & PRANGE_GPU_TRANSLATES;
   const char *error = translates ? prange_rows_reserve(gpu, sweep, rows) : NULL;
   if (error || (error = prange_arrays_acquire(gpu, sweep)))
@@ -59,8 +81,7 @@ static const char *run(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *rows) {
     return NULL;
 
   Shape shape = {0};
-  if ((error = prange_choose_shape(gpu, sweep, &shape)) || (error = allocate_states(gpu, sweep, &shape)) ||
-      (translates && (error = prange_rows_send(gpu, rows, &shape.launch))) || (error = launch(sweep, &shape)))
+  if ((error = start(gpu, sweep, rows, &shape)))
     return error;
   gpu->context->pending = gpu->site;
   if (sweep->flags & PRANGE_GPU_IS_TRACED)
@@ -75,10 +96,10 @@ static const char *run(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *rows) {
   return NULL;
 }
 
-int prange_gpu_run(prange_gpu *gpu, prange_gpu_sweep *sweep) {
+int prange_run_sweep(prange_gpu *gpu, prange_gpu_sweep *sweep, Starter *start) {
   static _Thread_local const prange_site *last_warned; // a time loop would repeat the message
   Rows rows = {0};
-  const char *error = run(gpu, sweep, &rows);
+  const char *error = run(gpu, sweep, &rows, start);
   prange_rows_release(&rows);
   if (!error)
     return 1;
@@ -89,4 +110,8 @@ int prange_gpu_run(prange_gpu *gpu, prange_gpu_sweep *sweep) {
     prange_warn(gpu->site, "the loop runs on the CPU: %s", error);
   last_warned = gpu->site;
   return 0;
+}
+
+int prange_gpu_run(prange_gpu *gpu, prange_gpu_sweep *sweep) {
+  return prange_run_sweep(gpu, sweep, prange_start_kernel);
 }

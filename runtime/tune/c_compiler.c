@@ -3,7 +3,6 @@
 #include "runtime/tune/c_compiler.h"
 #include "runtime/tune/process.h"
 #include <dlfcn.h>
-#include <prange/tune_imports.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,7 +43,7 @@ static void find(void) {
   *next = NULL;
 }
 
-static const char *identity(void) {
+const char *prange_c_identity(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, find);
   return description.length ? description.text : NULL;
@@ -53,9 +52,8 @@ static const char *identity(void) {
 // ---- Compiling
 
 static bool run(const char *const *flags, const int files[PROCESS_FILES]) {
-  static const char *const fixed[] = {
-      "-std=gnu17", "-w", "-pipe", "-fPIC", "-fvisibility=hidden", "-shared", "-Wl,-z,defs",
-      "-x",         "c",  "-",     "-o",    "/proc/self/fd/3",     "-lm"};
+  static const char *const fixed[] = {"-w",          "-pipe", "-fPIC", "-fvisibility=hidden", "-shared",
+                                      "-Wl,-z,defs", "-",     "-o",    "/proc/self/fd/3",     "-lm"};
   const char *words[1 + MOST_FLAGS + COUNT_OF(fixed) + 1] = {program.text}, **next = words + 1;
   while (*flags)
     *next++ = *flags++;
@@ -63,7 +61,7 @@ static bool run(const char *const *flags, const int files[PROCESS_FILES]) {
   return prange_process_run((char *const *)words, environment, files);
 }
 
-static Bytes compile(const char *source, const char *const *flags, Line *error) {
+Bytes prange_c_compile(const char *source, const char *const *flags, Line *error) {
   int input = prange_memory_file(source, strlen(source));
   int messages = prange_memory_file("", 0), output = prange_memory_file("", 0);
   bool has_succeeded = run(flags, (int[PROCESS_FILES]){input, messages, messages, output});
@@ -89,31 +87,23 @@ static void *open_library(int descriptor, Digest digest) {
   return dlopen(path.text, RTLD_NOW | RTLD_LOCAL);
 }
 
-static void *link_library(void *library) {
-#define IMPORT(result, name, parameters, arguments) {#name "_import", (void *)name},
-  static const struct {
-    const char *slot;
-    void *function;
-  } imports[] = {PRANGE_IMPORTS(IMPORT)};
-  for (size_t i = 0; i < COUNT_OF(imports); i++) {
-    void **slot = (void **)dlsym(library, imports[i].slot);
+static void *link_library(void *library, const Import *imports) {
+  for (; imports->slot; imports++) {
+    void **slot = (void **)dlsym(library, imports->slot);
     if (slot)
-      *slot = imports[i].function;
+      *slot = imports->address;
   }
-  void **offer = (void **)dlsym(library, "prange_offer");
-  return offer ? *offer : NULL;
+  return dlsym(library, "prange_offer");
 }
 
 // Libraries stay for good, since any thread may be running their code.
-static void *load(Bytes code, Line *error) {
+void *prange_c_load(Bytes code, const Import *imports, Line *error) {
   int descriptor = prange_memory_file(code.data, code.size);
   Digest digest = prange_digest((Digest)(size_t)&program, code.data, code.size); // a process may have several tuners
   void *library = descriptor >= 0 ? open_library(descriptor, digest) : NULL;
-  void *function = library ? link_library(library) : NULL;
+  void *offer = library ? link_library(library, imports) : NULL;
   const char *reason = dlerror();
   prange_line_add(error, "%s", reason ? reason : "the code cannot be loaded");
   close(descriptor);
-  return function;
+  return offer;
 }
-
-const Compiler prange_c_compiler = {identity, compile, prange_process_interrupt, load};

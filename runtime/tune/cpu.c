@@ -1,7 +1,7 @@
 // runtime/tune/cpu.c: what can be tuned in a team of threads.
 #include "runtime/tune/c_compiler.h"
-#include <prange/openmp.h>
-#include <prange/vector.h>
+#include "runtime/tune/process.h"
+#include <prange/tune_imports.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 #ifdef __x86_64__
@@ -25,7 +25,8 @@ static const char *instruction_set(void) {
   return "";
 }
 
-static const char *hardware(void) {
+static const char *hardware(const Call *call) {
+  (void)call;
   static Line known; // the tuner asks under its lock
   struct utsname system;
   if (known.length || uname(&system) != 0)
@@ -41,8 +42,7 @@ static const char *hardware(void) {
   return known.text;
 }
 
-static bool is_promising(const Call *call, const prange_version *version, Choice choice) {
-  (void)version;
+static bool is_promising(const Call *call, Choice choice) {
   int schedule = choice.options[KNOB_SCHEDULE], threads = choice.options[KNOB_THREADS];
   if (schedule && (call->trial->place == 1 || styles[schedule] == call->trial->style))
     return false;
@@ -50,22 +50,30 @@ static bool is_promising(const Call *call, const prange_version *version, Choice
                                 : threads != THREADS_HALF || call->trial->place >= 4;
 }
 
-static bool add_flags(const Call *call, const prange_version *version, Choice choice, Line *flags) {
-  (void)version;
+static bool add_flags(const Call *call, Choice choice, Line *flags) {
   if (choice.options[KNOB_CODE] == CODE_BUILT_IN)
     return false;
-  prange_line_add(flags, " %s%s -ffp-contract=fast -fno-math-errno -fno-strict-aliasing%s",
+  prange_line_add(flags, " -x c -std=gnu17 %s%s -ffp-contract=fast -fno-math-errno -fno-strict-aliasing%s",
                   choice.options[KNOB_CODE] == CODE_UNROLLED ? "-O3 -funroll-loops" : "-O2", instruction_set(),
                   call->trial->tunable->signed_overflow_wraps ? " -fwrapv" : "");
   return true;
 }
+
+static void *load(Bytes code, Line *error) {
+#define IMPORT(result, name, parameters, arguments) {#name "_import", (void *)name},
+  static const Import imports[] = {PRANGE_IMPORTS(IMPORT){0}};
+  void **offer = (void **)prange_c_load(code, imports, error);
+  return offer ? *offer : NULL;
+}
+
+static const Compiler compiler = {prange_c_identity, prange_c_compile, prange_process_interrupt, load};
 
 static const Target cpu = {
     .knobs = {[KNOB_CODE] = {"code", PRANGE_TUNE_CODE, {"built-in", "specialised", "unrolled"}},
               [KNOB_VERSION] = VERSION_KNOB,
               [KNOB_SCHEDULE] = {"schedule", PRANGE_TUNE_SCHEDULE, {"untuned", "static", "dynamic", "guided"}},
               [KNOB_THREADS] = {"workers", PRANGE_TUNE_THREADS, {"untuned", "all", "half"}}},
-    .compiler = &prange_c_compiler,
+    .compiler = &compiler,
     .is_promising = is_promising,
     .add_flags = add_flags,
 };

@@ -81,7 +81,7 @@ static void note_value(History *history, int k, int value) {
 
 static Digest origin_of(const Call *call, const History *history) {
   const char *compiler = call->target->compiler->identity();
-  return prange_digest_string(prange_digest_string(history->source, compiler ? compiler : ""), call->hardware());
+  return prange_digest_string(prange_digest_string(history->source, compiler ? compiler : ""), call->hardware(call));
 }
 
 // The knobs are part of it, since a stored search names options by their positions.

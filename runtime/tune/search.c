@@ -1,13 +1,12 @@
 // runtime/tune/search.c: see search.h.
 #include "runtime/tune/search.h"
-#include <string.h>
 
 enum { WINNING_POINTS = 8, LOSING_POINTS = 4 };
 
 // Ratios of the challenger's time to the champion's. A clear result counts twice.
 static const double win = 0.98, clear_win = 0.8, clear_loss = 1.1;
 
-static bool is_untuned(Choice choice) { return memcmp(&choice, &(Choice){0}, sizeof choice) == 0; }
+static bool is_untuned(Choice choice) { return choice_equal(choice, (Choice){0}); }
 
 static bool find_challenger(Search *search, const Space *space) {
   for (; search->knob < search->round_end; search->knob++, search->option = 0) {
@@ -72,6 +71,7 @@ Choice prange_search_best(const Search *search) {
 }
 
 static void score(Search *search, double ratio) {
+  search->ratio = ratio;
   if (ratio < win) {
     search->wins += ratio < clear_win ? 2 : 1;
     search->ratios += ratio;

@@ -13,6 +13,8 @@ typedef struct Choice {
   unsigned char options[PRANGE_MOST_KNOBS];
 } Choice;
 
+static inline bool choice_equal(Choice a, Choice b) { return __builtin_memcmp(&a, &b, sizeof a) == 0; }
+
 typedef struct Space {
   int option_counts[PRANGE_MOST_KNOBS];
   bool (*allows)(Choice choice, const void *context);
@@ -32,7 +34,8 @@ typedef struct Search {
   int turn;         // the timed calls of this duel
   int wins, losses; // the challenger's points
   double earlier;   // the cost of this pair's first call
-  double ratios;    // the sum of challenger's over champion's cost, in the pairs that it won
+  double ratio;     // the challenger's cost over the champion's, in the latest pair
+  double ratios;    // their sum over the pairs that it won
   int won_pairs;
   double speedup; // of the champion, once confirmed
   double spent;   // seconds, on compiling and on slower challengers

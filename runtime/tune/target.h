@@ -29,15 +29,15 @@ typedef struct Compiler {
 typedef struct Call {
   const struct Target *target;
   prange_trial *trial;
-  const char *(*hardware)(void);
+  const char *(*hardware)(const struct Call *call);
 } Call;
 
 typedef struct Target {
   Knob knobs[PRANGE_MOST_KNOBS];
   const Compiler *compiler;
-  bool (*is_promising)(const Call *call, const prange_version *version, Choice choice);
+  bool (*is_promising)(const Call *call, Choice choice);
   // Adds compiler flags, each after a space, and returns true; or returns false if built-in code can run the choice.
-  bool (*add_flags)(const Call *call, const prange_version *version, Choice choice, Line *flags);
+  bool (*add_flags)(const Call *call, Choice choice, Line *flags);
 } Target;
 
 // Fills in the trial's `version`, `code`, `options` and `timed`. It never waits for another thread.

@@ -129,7 +129,7 @@ static bool enter_duel(const Call *call, Problem *problem) {
       answer(call, choice, code);
       return true;
     }
-    if (memcmp(&choice, &search->champion, sizeof choice) == 0)
+    if (choice_equal(choice, search->champion))
       search->champion = (Choice){0};
     prange_search_forfeit(search, &space, budget);
     report_duel(call, problem);
@@ -193,7 +193,11 @@ void prange_tuner_choose(const Call *call) {
 
 static void record_duel(const Call *call, Problem *problem, double seconds) {
   Space space = prange_variant_space(call);
+  Choice challenger = problem->search.challenger;
   if (prange_search_record(&problem->search, &space, budget, seconds, call->trial->work)) {
+    bool has_won = choice_equal(challenger, prange_search_best(&problem->search));
+    prange_trace("tune", problem->tunable->site, "event=%s %s ratio=%.2f", has_won ? "won" : "lost",
+                 prange_variant_describe(call, NULL, challenger).text, problem->search.ratio);
     report_duel(call, problem);
     adopt(call, problem, prange_search_best(&problem->search));
   } else if (!problem->is_unsaved) {

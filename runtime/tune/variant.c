@@ -16,13 +16,12 @@ static const prange_version *version_of(const Call *call, Choice choice) {
 bool prange_variant_is_compiled(const Call *call, Choice choice) {
   Line flags;
   flags.length = 0;
-  return call->target->add_flags(call, version_of(call, choice), choice, &flags);
+  return call->target->add_flags(call, choice, &flags);
 }
 
 static bool allows(Choice choice, const void *context) {
   const Call *call = context;
-  if (prange_variant_version(call->trial, choice) < 0 ||
-      !call->target->is_promising(call, version_of(call, choice), choice))
+  if (prange_variant_version(call->trial, choice) < 0 || !call->target->is_promising(call, choice))
     return false;
   return !prange_variant_is_compiled(call, choice) ||
          ((call->trial->tunable->freedoms & PRANGE_TUNE_CODE) && call->target->compiler->identity());
@@ -58,7 +57,7 @@ Delivery prange_variant_build(const Call *call, const Problem *problem, Choice c
   const prange_tunable *tunable = problem->tunable;
   Order order = {call->target->compiler, tunable->site, tunable->source, .origin = problem->origin,
                  .summary = prange_variant_describe(call, problem, choice)};
-  call->target->add_flags(call, version_of(call, choice), choice, &order.flags);
+  call->target->add_flags(call, choice, &order.flags);
   prange_line_add(&order.flags, " -DPRANGE_VERSION=%d", prange_variant_version(call->trial, choice));
   for (int k = 0; k < tunable->value_count; k++)
     if (problem->traits.fixed >> k & 1)

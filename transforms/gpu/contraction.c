@@ -6,6 +6,7 @@
 #include "transforms/gpu/mappings.h"
 
 enum { LEAST_SIDE = 8, LEAST_AREA = 512, LEAST_DEPTH = 4 }; // below these, most of a tile would be padding
+enum { LEAST_TUNED_COLUMNS = 3 };                           // the tuner has narrower tiles
 enum { MOST_BATCHES = 65535 };
 
 typedef struct Factor {
@@ -265,7 +266,8 @@ static void require_size(Kernel *kernel, Levels levels, int64_t least, int64_t m
 static void require_worthwhile_sizes(const Product *product, Kernel *kernel) {
   require_size(kernel, product->batches, 1, MOST_BATCHES);
   require_size(kernel, product->rows, LEAST_SIDE, 1L << 30);
-  require_size(kernel, product->columns, LEAST_SIDE, 1L << 30);
+  require_size(kernel, product->columns, product->nest->unit->settings.tune ? LEAST_TUNED_COLUMNS : LEAST_SIDE,
+               1L << 30);
   require_size(kernel, product->steps, LEAST_DEPTH, 1L << 30);
   const Expr *area = times(total_trips(product->rows), total_trips(product->columns));
   require(kernel, expr_long(LEAST_AREA), area);

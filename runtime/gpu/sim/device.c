@@ -194,3 +194,15 @@ const char *prange_dev_launch(const prange_kernel *kernel, const Grid *grid, voi
 }
 
 const char *prange_dev_wait(void) { return lasting_fault; }
+
+// ---- No profiler watches the simulator
+
+KernelFacts prange_dev_facts(const prange_kernel *kernel) {
+  (void)kernel;
+  return (KernelFacts){0};
+}
+
+void prange_dev_begin_range(const char *function, const char *file, int line) {
+  (void)function, (void)file, (void)line;
+}
+void prange_dev_end_range(void) {}

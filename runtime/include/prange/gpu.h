@@ -160,10 +160,17 @@ typedef struct prange_gpu_sweep {
   long result_size;
   const char *result_name;
   prange_prefix *prefix; // filled in by a prefix sweep
+
+  // For --tune.
+  struct prange_tunable *tunable;
+  const char
+      *value_kinds; // a letter for each argument that is a value: `i` for an integer, `p` for a pointer; else `-`
+  int team;         // the tuner's, or 0
 } prange_gpu_sweep;
 
 // Returns 0 if the sweep could not start; then nothing has changed.
 int prange_gpu_run(prange_gpu *gpu, prange_gpu_sweep *sweep);
+int prange_gpu_run_tuned(prange_gpu *gpu, prange_gpu_sweep *sweep);
 
 // ---- Marks in the user's functions. codegen/cuda/marks.c repeats these declarations there.
 // Most return 0, so that they fit wherever a declaration or a test does.

@@ -30,10 +30,6 @@ typedef struct prange_tunable {
 typedef struct prange_version {
   const char *name;
   int applies; // the untuned program runs the first that does
-  // Of a kernel, as in prange_gpu_sweep.
-  int layout, rank;
-  long extent[2], team_trips;
-  int uses_shared_memory;
 } prange_version;
 
 #ifdef PRANGE_HAS_VECTORS
@@ -57,7 +53,7 @@ typedef struct prange_trial {
   unsigned char options[PRANGE_MOST_KNOBS];
   struct prange_problem *timed; // null if nobody wants to know how long the call takes
   long ticket;
-  int place; // the threads, or the device's number
+  int place; // what else tells problems apart: the threads, or the device and its untuned choice
   int style;
   double work; // 0 if the call is too small to tune
   double started;

@@ -5,8 +5,13 @@
 #ifdef PRANGE_CUDASIM
 #include "simulated.h"
 #else
+#ifdef __CUDACC_RTC__ // NVRTC has no system headers
+#define INFINITY __int_as_float(0x7f800000)
+#define __assert_fail(what, file, line, function) __assertfail(what, file, line, function, sizeof(char))
+#else
 #undef NDEBUG // it would hide __assert_fail
 #include <assert.h>
+#endif
 
 namespace prange {
 static __device__ __forceinline__ char *shared_memory() {
