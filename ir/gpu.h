@@ -56,7 +56,7 @@ typedef struct Kernel {
   const Expr *team_trips; // host expression (long): about how long the loops on AXIS_TEAM are; NULL if there are none
   int64_t team_element;   // the size of the elements that those loops stream through, or 0
   int64_t team_crossing;  // the same for elements that they stride over, while neighbouring iterations lie side by side
-  bool has_solo_variant;  // it is also compiled for teams of one
+  bool has_fixed_teams;   // it is also compiled for some sizes of team
   const Contraction *contraction;
   LIST(Pad *) pads;
 

@@ -44,7 +44,7 @@ static const char *own_parameter(Emitter *emitter, Strings *parameters, const ch
 static const char *launch_bounds(const Emitter *emitter) {
   const Contraction *tiles = emitter->kernel->contraction;
   if (!tiles)
-    return emitter->plan->clauses.block.count ? "1024" : "PRANGE_BLOCK";
+    return emitter->plan->clauses.block.count ? "1024" : "PRANGE_BOUNDS";
   const char *tiling = format("prange::Tiling<%s, prange_variant>", print_type(emitter->printer, tiles->sum->type));
   return format("(%s::threads), (%s::resident_blocks)", tiling, tiling);
 }
@@ -225,7 +225,7 @@ static void print_kernel(Emitter *emitter) {
   if (kernel->layout == LAYOUT_GRID || emitter->bins.count) {
     scope->team = print_fresh_name(emitter->printer, "team");
     text_line(emitter->out, "const prange::Team %s(%s%s);", scope->team,
-              kernel->has_solo_variant ? "prange_variant ? 1 : " : "",
+              kernel->has_fixed_teams ? "prange_variant ? prange_variant : " : "",
               kernel->team_trips ? format("%s.team", scope->launch) : "1");
   }
   if (kernel->translates)
@@ -247,12 +247,15 @@ static void print_table(Emitter *emitter, Text *out) {
   const Kernel *kernel = emitter->kernel;
   const char *name = kernel_name(emitter->plan, emitter->sweep, kernel);
   text_open(out, "PRANGE_EXPORT %s[] =", kernel_table(emitter->plan, emitter->sweep, kernel));
-  for (int variant = 0; variant < kernel_table_size(kernel); variant++) {
+  for (int i = 0; i < kernel_table_size(kernel); i++) {
+    int variant = kernel_variant(kernel, i);
     if (kernel->contraction)
       text_line(out, "{PRANGE_KERNEL(%s<%d>), prange::Tiling<%s, %d>::described},", name, variant,
                 print_type(emitter->printer, kernel->contraction->sum->type), variant);
+    else if (kernel->has_fixed_teams)
+      text_line(out, "{PRANGE_KERNEL(%s<%d>), {}, %d},", name, variant, variant);
     else
-      text_line(out, "{PRANGE_KERNEL(%s%s), {}},", name, kernel->has_solo_variant ? format("<%d>", variant) : "");
+      text_line(out, "{PRANGE_KERNEL(%s)},", name);
   }
   text_close_with(out, ";");
 }

@@ -2,7 +2,8 @@
 #include "codegen/cuda/signature.h"
 #include "ir/walk.h"
 
-enum { TILINGS = 3 }; // the variants of prange::Tiling
+enum { TILINGS = 3 };                                           // the variants of prange::Tiling
+static const int team_sizes[] = {0, 1, 4, 8, 16, 32, 128, 256}; // 0 stands for any
 
 Sweeps sweeps_with_kernels(const Plan *plan) {
   Sweeps sweeps = {0};
@@ -37,7 +38,11 @@ const char *kernel_table(const Plan *plan, const Sweep *sweep, const Kernel *ker
   return format("%s_kernels", kernel_name(plan, sweep, kernel));
 }
 
-int kernel_table_size(const Kernel *kernel) { return kernel->contraction ? TILINGS : 1 + kernel->has_solo_variant; }
+int kernel_table_size(const Kernel *kernel) {
+  return kernel->contraction ? TILINGS : kernel->has_fixed_teams ? COUNT_OF(team_sizes) : 1;
+}
+
+int kernel_variant(const Kernel *kernel, int position) { return kernel->contraction ? position : team_sizes[position]; }
 
 static void add_merges(Stmt *code, const Sweep *sweep) {
   FOR_EACH(accumulation, sweep->accumulations) {

@@ -60,6 +60,13 @@ static int choose_team(const Shaper *shaper) {
   return (int)TUNE("T_TEAM", power_of_two_up_to(team)) * (inner > 0) + (inner <= 0);
 }
 
+static void choose_kernel_for_team(Shaper *shaper) {
+  const prange_gpu_sweep *sweep = shaper->sweep;
+  for (int i = 0; i < sweep->kernel_count && !TUNE("T_DYN", 0); i++)
+    if (sweep->kernels[i].team == shaper->shape->launch.team)
+      shaper->shape->kernel = &sweep->kernels[i];
+}
+
 static bool cooperates(const prange_gpu_sweep *sweep) {
   return sweep->result || sweep->bins_count || sweep->scratch_count || sweep->team_trips;
 }
@@ -205,7 +212,7 @@ static const char *limit_to_resident_blocks(Shaper *shaper) {
   const char *error = prange_dev_occupancy(shaper->shape->kernel, volume(grid->threads), grid->shared_bytes, &resident);
   bool wants_balance = (sweep->flags & PRANGE_GPU_IS_UNEVEN) && !(sweep->flags & PRANGE_GPU_IS_SEARCH);
   if (!error)
-    limit_blocks(shaper, (wants_balance ? 8 : 1) * resident * shaper->limits->multiprocessors);
+    limit_blocks(shaper, TUNE("T_WAVES", wants_balance ? 8 : 1) * resident * shaper->limits->multiprocessors);
   return error;
 }
 
@@ -222,7 +229,7 @@ static void cover_grid(Shaper *shaper) {
   const prange_gpu_sweep *sweep = shaper->sweep;
   const long *threads = shaper->shape->grid.threads;
   long filled = shaper->limits->multiprocessors * shaper->limits->threads_per_multiprocessor;
-  long unroll = iteration_count(sweep) / sweep->unroll >= filled ? sweep->unroll : 1;
+  long unroll = iteration_count(sweep) / sweep->unroll >= filled ? TUNE("T_UNROLL", sweep->unroll) : 1;
   cover(shaper, (long[3]){divide_up(sweep->extent[0], threads[0] / shaper->shape->launch.team * unroll),
                           divide_up(sweep->extent[1], threads[1]), divide_up(sweep->extent[2], threads[2])});
   shaper->shape->partial_count = volume(shaper->shape->grid.blocks);
@@ -232,8 +239,8 @@ static void cover_grid(Shaper *shaper) {
 static void cover_shares(Shaper *shaper) {
   Shape *shape = shaper->shape;
   long trips = shaper->sweep->extent[0];
-  shape->launch.share =
-      max_long(clamp(trips >> 16, 1, SCAN_SHARE), divide_up(trips, (long)PRANGE_BLOCK * MOST_PARTIALS));
+  shape->launch.share = max_long(clamp(trips >> 16, 1, TUNE("T_SHARE", SCAN_SHARE)),
+                                 divide_up(trips, (long)PRANGE_BLOCK * TUNE("T_PARTIALS", MOST_PARTIALS)));
   shape->partial_count = divide_up(trips, shape->launch.share * PRANGE_BLOCK);
   shape->share_count = shape->partial_count * PRANGE_BLOCK;
   cover(shaper, (long[3]){shape->partial_count, 1, 1});
@@ -274,8 +281,7 @@ static Shaper choose_kernel(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape *sha
   case PRANGE_GPU_GRID:
     shape->launch.team = sweep->team ? sweep->team : choose_team(&shaper);
     choose_block(&shaper);
-    if (shape->launch.team == 1)
-      shape->kernel += sweep->kernel_count - 1;
+    choose_kernel_for_team(&shaper);
     break;
   }
   return shaper;

@@ -3,6 +3,7 @@
 #include "transforms/gpu/kernels.h"
 #include "ir/library.h"
 #include "ir/walk.h"
+#include "transforms/cpu/promote.h"
 #include "transforms/gpu/mappings.h"
 #include "transforms/gpu/support.h"
 
@@ -62,12 +63,24 @@ static bool aborts(const Stmt *stmt, const void *unused) {
   return callee && (library_role(callee) == LIBRARY_ABORT || (callee->body && stmt_any(callee->body, aborts, unused)));
 }
 
-static Nest *start_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+// The sweep as it is once the host has found that no array is another.
+static const Sweep *with_distinct_arrays(const Sweep *sweep) {
+  Sweep *copy = arena_copy(sweep, sizeof *sweep);
+  copy->footprints = (Footprints){0};
+  FOR_EACH(footprint, sweep->footprints) {
+    if (!footprint->base)
+      return sweep;
+    PUSH(copy->footprints, arena_copy(footprint, sizeof *footprint));
+    LAST(copy->footprints)->may_be_in_place = false;
+  }
+  return copy;
+}
+
+static Nest *start_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep, Stmt *body) {
   Kernel *kernel =
       MAKE(Kernel, .layout = layout_of(sweep), .unroll = 1, .may_abort = stmt_any(sweep->body, aborts, NULL),
            .is_pure = sweep->kind != SWEEP_MAIN && sweep->kind != SWEEP_ONCE);
-  Nest *nest =
-      MAKE(Nest, .unit = unit, .plan = plan, .sweep = sweep, .kernel = kernel, .body = stmt_clone(sweep->body, NULL));
+  Nest *nest = MAKE(Nest, .unit = unit, .plan = plan, .sweep = sweep, .kernel = kernel, .body = body);
   walk_stmt(nest->body, &(Walker){.before_expr = own_callee, .context = &(Map){0}});
   zero_scratch(nest->body);
   if (kernel->layout == LAYOUT_GRID && !plan->clauses.block.count)
@@ -159,7 +172,7 @@ static Kernel *finish_kernel(Nest *nest) {
 // ---- The variants
 
 static Kernel *tiled_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
-  Nest *nest = start_kernel(unit, plan, sweep);
+  Nest *nest = start_kernel(unit, plan, sweep, stmt_clone(sweep->body, NULL));
   nest->kernel->name = "tiled";
   restrict_pointers(nest, true);
   return map_contraction(nest) ? finish_kernel(nest) : NULL;
@@ -167,7 +180,7 @@ static Kernel *tiled_kernel(const Unit *unit, const Plan *plan, const Sweep *swe
 
 // NULL if there is nothing to assume, unless it `is_wanted`.
 static Kernel *assuming_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep, bool is_wanted) {
-  Nest *nest = start_kernel(unit, plan, sweep);
+  Nest *nest = start_kernel(unit, plan, sweep, promoted_body(&(Site){unit, plan, with_distinct_arrays(sweep)}));
   nest->kernel->name = "apart";
   restrict_pointers(nest, true);
   align_records(nest);
@@ -199,7 +212,8 @@ static Kernel *tiled_parts(const Unit *unit, const Plan *plan, const Sweep *swee
 }
 
 static Kernel *plain_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
-  Nest *nest = start_kernel(unit, plan, sweep);
+  Stmt *body = sweep->kind == SWEEP_MAIN ? promoted_body(&(Site){unit, plan, sweep}) : stmt_clone(sweep->body, NULL);
+  Nest *nest = start_kernel(unit, plan, sweep, body);
   restrict_pointers(nest, false);
   map_iterations(nest);
   return finish_kernel(nest);
@@ -214,7 +228,7 @@ GpuSweep *make_kernels(const Unit *unit, const Plan *plan, const Sweep *sweep) {
     tiled = tiled_parts(unit, plan, sweep);
   Kernel *apart = is_main_grid && !tiled ? assuming_kernel(unit, plan, sweep, false) : NULL;
   Kernel *plain = plain_kernel(unit, plan, sweep), *usual = apart ? apart : plain;
-  usual->has_solo_variant = usual->team_trips != NULL;
+  usual->has_fixed_teams = usual->team_trips != NULL;
   if (tiled || apart)
     PUSH(gpu->kernels, tiled ? tiled : apart);
   PUSH(gpu->kernels, plain);

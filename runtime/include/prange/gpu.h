@@ -134,7 +134,7 @@ typedef struct prange_gpu_argument {
 #define PRANGE_ARGUMENT(lvalue) {&(lvalue), sizeof(lvalue)}
 
 typedef struct prange_gpu_sweep {
-  const prange_kernel *kernels; // a contraction's differ in their tiles; another's last may be for teams of one
+  const prange_kernel *kernels; // they differ in their tiles, or in the size of their teams
   int kernel_count;
   prange_gpu_layout layout;
   int flags;

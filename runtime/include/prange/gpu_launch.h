@@ -63,4 +63,5 @@ typedef struct prange_tiling {
 typedef struct prange_kernel {
   const void *function; // for the simulator, a `void (void **arguments)` that runs one thread
   prange_tiling tiling; // of a contraction
+  int team;             // the size that it was compiled for, or 0
 } prange_kernel;

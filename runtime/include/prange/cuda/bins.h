@@ -12,6 +12,7 @@ template <class T, bool is_sum, class Fold> struct Bins {
   const Team &team;
   T identity;
   Fold fold;
+  long shift = 0; // from an element to the thread's copy of it, in the pool or counted within shared memory
 
   PRANGE_DEVICE T *array() const { return reinterpret_cast<T *>(where.low); }
   PRANGE_DEVICE T *shared() const { return reinterpret_cast<T *>(shared_memory() + where.shared_offset); }
@@ -28,27 +29,27 @@ template <class T, bool is_sum, class Fold> struct Bins {
       atomic_fold(place, value, fold);
   }
 
-  PRANGE_DEVICE void start() const {
+  PRANGE_DEVICE void start() {
     if (where.strategy == PRANGE_BINS_DIRECT)
       return;
+    long own = where.strategy == PRANGE_BINS_PER_BLOCK ? 0 : team.divide(thread_in_block()) * where.pitch * sizeof(T);
+    shift = (where.pool ? (long)pool(block_in_grid()) : where.shared_offset) + own - (long)where.low;
     for (long i = thread_in_block(); i < copies() * where.pitch; i += threads_in_block())
       block_copies()[i] = identity;
     __syncthreads();
   }
 
   PRANGE_DEVICE void update(T *place, T value) const {
-    int bin = (int)((char *)place - where.low) / (int)sizeof(T), own = team.divide(thread_in_block());
-    if (where.strategy == PRANGE_BINS_PER_TEAM) {
-      T &copy = shared()[own * (int)where.pitch + bin];
-      copy = fold(copy, value);
-    } else if (where.strategy == PRANGE_BINS_PER_BLOCK) {
-      update_atomically<true>(shared() + bin, value);
-    } else if (where.strategy == PRANGE_BINS_DIRECT) {
+    T *in_shared = reinterpret_cast<T *>(shared_memory() + ((unsigned)(long)place + (unsigned)shift));
+    T *in_pool = reinterpret_cast<T *>((long)place + shift);
+    if (where.strategy == PRANGE_BINS_PER_TEAM)
+      *in_shared = fold(*in_shared, value);
+    else if (where.strategy == PRANGE_BINS_PER_BLOCK)
+      update_atomically<true>(in_shared, value);
+    else if (where.strategy == PRANGE_BINS_DIRECT)
       update_atomically<false>(place, value);
-    } else {
-      T &copy = pool(block_in_grid())[own * where.pitch + bin];
-      copy = fold(copy, value);
-    }
+    else
+      *in_pool = fold(*in_pool, value);
   }
 
   // The range may have holes that hold other data, so elements that got no update are left alone.

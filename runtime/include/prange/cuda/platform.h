@@ -22,8 +22,14 @@ static __device__ __forceinline__ char *shared_memory() {
 
 #define PRANGE_KERNEL(...) ((const void *)__VA_ARGS__)
 #define PRANGE_UNROLL _Pragma("unroll")
+#define PRANGE_NO_UNROLL _Pragma("unroll 1")
 #endif
 
+#ifdef T_RESIDENT
+#define PRANGE_BOUNDS PRANGE_BLOCK, T_RESIDENT
+#else
+#define PRANGE_BOUNDS PRANGE_BLOCK
+#endif
 #define PRANGE_DEVICE __device__ __forceinline__
 #define PRANGE_EXPORT extern "C" __attribute__((visibility("hidden"))) const prange_kernel
 

@@ -72,3 +72,4 @@ template <auto kernel> static void run_thread(void **arguments) { call_with(kern
 
 #define PRANGE_KERNEL(...) ((const void *)prange::run_thread<__VA_ARGS__>)
 #define PRANGE_UNROLL
+#define PRANGE_NO_UNROLL

@@ -4,18 +4,20 @@
 
 namespace prange {
 
-// Visits first, first + stride, ... below `count`. Unrolled steps have no test between them, so their loads overlap.
+// Visits first, first + stride, ... below `count`. Unrolled steps have no branch between them, so their loads overlap.
 template <int unroll, class Index, class Body>
 PRANGE_DEVICE void stride_over(Index first, Index stride, Index count, Body body) {
   Index index = first;
-  if constexpr (unroll > 1)
-    for (; index + (unroll - 1) * stride < count; index += unroll * stride) {
-      PRANGE_UNROLL
-      for (int step = 0; step < unroll; step++)
-        body(index + step * stride);
-    }
-  for (; index < count; index += stride)
-    body(index);
+  PRANGE_NO_UNROLL
+  for (; index + (unroll - 1) * stride < count; index += unroll * stride) {
+    PRANGE_UNROLL
+    for (int step = 0; step < unroll; step++)
+      body(index + step * stride);
+  }
+  PRANGE_UNROLL
+  for (int step = 0; step < unroll - 1; step++)
+    if (index + step * stride < count)
+      body(index + step * stride);
 }
 
 // Neighbouring threads that run one iteration together: all compute its scalars, and they share out its inner loops.
