@@ -7,7 +7,14 @@
 
 #include "analysis/affine_state.h"
 
-enum { OPERATIONS_PER_QUERY = 100000, MOST_PIECES = 24, MOST_LOOP_FACTS = 4, MARKER_DEPTH = -1 };
+enum {
+  OPERATIONS_PER_QUERY = 100000,
+  EFFORT_PER_LOOP = 40000,
+  EFFORT_OF_FAILURE = 1000,
+  MOST_PIECES = 24,
+  MOST_LOOP_FACTS = 4,
+  MARKER_DEPTH = -1
+};
 
 static void free_context(void *context) { isl_ctx_free(context); }
 static void free_value(void *value) { isl_pw_aff_free(value); }
@@ -151,12 +158,25 @@ isl_set *affine_equal(Scene *scene, Term *a, Term *b) {
   return isl_pw_aff_eq_set(affine_value(scene, a), affine_value(scene, b));
 }
 
+bool affine_is_exhausted(const Scene *scene) { return scene->affine && scene->affine->effort > EFFORT_PER_LOOP; }
+
+// Effort is counted and not timed, so that the output never depends on the machine.
+static bool begin_query(Scene *scene) {
+  Affine *affine = affine_of(scene);
+  affine->effort += isl_ctx_last_error(affine->context) == isl_error_quota ? EFFORT_OF_FAILURE : 1;
+  isl_ctx_reset_error(affine->context);
+  isl_ctx_reset_operations(affine->context);
+  return !affine_is_exhausted(scene);
+}
+
 isl_set *affine_domain(Scene *scene, const Context *context, const Context *since, bool *is_complete) {
   if (context == since || !context) {
-    isl_ctx_reset_operations(affine_of(scene)->context);
-    return universe(scene);
+    return begin_query(scene) ? universe(scene) : NULL;
   }
   isl_set *outer = affine_domain(scene, context->parent, since, is_complete);
+  if (!outer)
+    return NULL;
+  affine_of(scene)->effort++;
   if (context->loop) {
     if (is_complete && !loop_is_exact(context->loop))
       *is_complete = false;

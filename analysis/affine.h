@@ -7,6 +7,8 @@
 
 #include "analysis/facts.h"
 
+bool affine_is_exhausted(const Scene *scene); // from then on every query fails
+
 // Atoms that stand for nothing in the program. Forgetting by depth keeps them.
 Term *affine_marker(Scene *scene, int number);
 

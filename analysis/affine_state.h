@@ -10,6 +10,7 @@ typedef LIST(KnownBounds) KnownBoundsList;
 
 typedef struct Affine {
   isl_ctx *context;
+  int effort;
   Map values, truths; // from terms to isl objects
   Map loop_facts;     // from atoms to isl sets
   Map bounds;         // from terms to KnownBoundsList

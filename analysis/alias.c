@@ -110,10 +110,23 @@ static const Stmt *allocation_of(const Function *function, const Var *pointer) {
   return allocation_of(function, value->var);
 }
 
-static const Expr *allocated_bytes(const Function *function, const Stmt *allocation) {
+static const Stmt *declaring_block(const Function *function, const Var *var) {
+  FOR_EACH(block, stmt_descendants(function->body))
+    FOR_EACH(stmt, block->statements)
+      if (stmt->var == var)
+        return block;
+  return function->body;
+}
+
+// The size must be made of variables that live as long as the pointer does.
+static const Expr *allocated_bytes(const Function *function, const Stmt *allocation, const Var *pointer) {
   const Expr *bytes = allocation->kind == STMT_ALLOCATE ? allocation->value : LAST(allocation->arguments);
   if (allocation->kind == STMT_CALL && string_equal(stmt_callee(allocation)->name, "calloc"))
     bytes = expr_binary(OP_MULTIPLY, allocation->arguments.items[0], bytes);
+  FOR_EACH(read, expr_reads(bytes))
+    if (read->kind == EXPR_VAR &&
+        !stmt_contains(declaring_block(function, read->var), declaring_block(function, pointer)))
+      return NULL;
   return is_stable_expr(function, bytes) ? bytes : NULL;
 }
 
@@ -138,17 +151,28 @@ static bool is_followed_before(const Stmt *around, const Stmt *loop, const Var *
   return false;
 }
 
-static bool reads_through(const Stmt *stmt, const Var *var) {
+static bool hands_out(const Expr *expr, const Var *var) {
+  if (var->type->kind == TYPE_POINTER)
+    return carries(expr, var);
+  FOR_EACH(node, expr_nodes(expr))
+    if (node->kind == EXPR_ADDRESS && lvalue_variable(operand(node, 0)) == var)
+      return true;
+  return false;
+}
+
+static bool reads_or_hands_out(const Stmt *stmt, const Var *var) {
   FOR_EACH(read, stmt_own_reads(stmt)) {
     const Expr *root = lvalue_root(read);
     if (root->kind == EXPR_INDEX ? expr_mentions(operand(root, 0), var)
-                                 : expr_is_var(root, var) && !type_is_scalar(var->type))
+                                 : expr_is_var(root, var) && var->type->kind != TYPE_POINTER)
       return true;
   }
-  FOR_EACH(argument, stmt->arguments)
-    if (library_role(stmt_callee(stmt)) != LIBRARY_FREE && carries(argument, var))
+  LibraryRole role = library_role(stmt_callee(stmt));
+  bool only_writes_first = role == LIBRARY_FREE || (!stmt->target && (role == LIBRARY_FILL || role == LIBRARY_COPY));
+  for (int i = only_writes_first; i < stmt->arguments.count; i++)
+    if (hands_out(stmt->arguments.items[i], var))
       return true;
-  return false;
+  return stmt->value && !stmt->body && hands_out(stmt->value, var);
 }
 
 static bool is_read_outside(const Stmt *stmt, Stmts loops, const Var *var) {
@@ -157,13 +181,13 @@ static bool is_read_outside(const Stmt *stmt, Stmts loops, const Var *var) {
   FOR_EACH(child, stmt_children(stmt))
     if (is_read_outside(child, loops, var))
       return true;
-  return reads_through(stmt, var);
+  return stmt->kind == STMT_OPAQUE || reads_or_hands_out(stmt, var);
 }
 
 bool memory_is_read_elsewhere(const Function *function, Stmts loops, Var *var) {
-  bool is_sealed = var->type->kind == TYPE_POINTER ? provenance_of_pointer(function, loops.items[0], var).is_fresh
-                                                   : is_fully_visible(function, var);
-  return !is_sealed || is_read_outside(function->body, loops, var);
+  bool is_own = var->type->kind == TYPE_POINTER ? !CONTAINS(function->parameters, var) && allocation_of(function, var)
+                                                : var->storage == STORAGE_LOCAL;
+  return !is_own || is_read_outside(function->body, loops, var);
 }
 
 Provenance provenance_of_pointer(const Function *function, const Stmt *loop, Var *pointer) {
@@ -175,5 +199,5 @@ Provenance provenance_of_pointer(const Function *function, const Stmt *loop, Var
   return (Provenance){.is_fresh = allocation && !is_copied,
                       .is_restrict = pointer->is_restrict && !is_copied,
                       .valid_bytes = is_valid ? pointer->type->element->size : 0,
-                      .bytes = allocation ? allocated_bytes(function, allocation) : NULL};
+                      .bytes = allocation ? allocated_bytes(function, allocation, pointer) : NULL};
 }

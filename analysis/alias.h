@@ -17,7 +17,7 @@ bool variable_is_stable(const Function *function, const Var *var); // it keeps i
 
 // The first value of a stable variable, if other stable variables alone give it; else NULL.
 const Expr *stable_value(const Function *function, const Var *var);
-// Whether code outside `loops` may read the array, or what the pointer points to.
+// Whether code outside `loops` may read the object, or what the pointer points to, or hand its address on.
 bool memory_is_read_elsewhere(const Function *function, Stmts loops, Var *var);
 
 // By C's rules on effective types. A NULL type aliases everything.

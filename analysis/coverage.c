@@ -100,25 +100,35 @@ Term *reads_are_covered(const Facts *facts, Accesses accesses, Term *bytes) {
   return all;
 }
 
-static __isl_give isl_set *surely_written(Scene *scene, const Layout *layout, Term *only) {
+static __isl_give isl_set *surely_written(Scene *scene, const Layout *layout, const Context *since, Term *only) {
   isl_set *set = nothing(scene);
   for (int i = 0; i < layout->accesses.count; i++)
     if (layout->accesses.items[i]->is_write)
-      set = isl_set_union(set, surely_touched(scene, layout, i, NULL, only));
+      set = isl_set_union(set, surely_touched(scene, layout, i, since, only));
   return set;
 }
 
+static __isl_give isl_set *ever_written(Scene *scene, const Layout *layout) {
+  isl_set *written = nothing(scene);
+  for (int i = 0; i < layout->accesses.count; i++)
+    if (layout->accesses.items[i]->is_write)
+      written = isl_set_union(written, affine_forget(possibly_touched(scene, layout, i), 1));
+  return written;
+}
+
 bool last_iteration_writes_all(const Facts *facts, Accesses accesses) {
-  Scene *scene = facts->scene;
   if (!can_compare(accesses) || !loop_is_exact(facts->loop))
     return false;
   Layout layout = layout_in_rows(facts, with_twins_joined(accesses));
-  isl_set *written = nothing(scene);
-  for (int i = 0; i < accesses.count; i++)
-    if (accesses.items[i]->is_write)
-      written = isl_set_union(written, affine_forget(possibly_touched(scene, &layout, i), 1));
   Term *is_last = term_compare(OP_EQUAL, term_plus(facts->loop->counter, 1), facts->loop->trips);
-  return affine_is_subset(written, surely_written(scene, &layout, is_last));
+  return affine_is_subset(ever_written(facts->scene, &layout), surely_written(facts->scene, &layout, NULL, is_last));
+}
+
+bool each_time_writes_all(const Facts *facts, Accesses accesses, const Context *context) {
+  if (!can_compare(accesses))
+    return false;
+  Layout layout = layout_in_rows(facts, accesses);
+  return affine_is_subset(ever_written(facts->scene, &layout), surely_written(facts->scene, &layout, context, NULL));
 }
 
 static Term *subscript_marker(Scene *scene, int dimension) {
@@ -151,7 +161,7 @@ Term *range_is_overwritten(const Facts *facts, Accesses accesses) {
   }
   isl_set *box = isl_set_intersect(affine_forget(affine_domain(scene, facts->loop->inside, NULL, NULL), 1),
                                    affine_truth(scene, term_and(all_reached, in_box)));
-  return affine_is_subset(affine_with_ranges(scene, box), surely_written(scene, &layout, NULL))
+  return affine_is_subset(affine_with_ranges(scene, box), surely_written(scene, &layout, NULL, NULL))
              ? term_and(all_reached, is_dense)
              : NULL;
 }

@@ -11,6 +11,9 @@ Term *object_address(Evaluator *evaluator, Var *var, const Stmt *allocation) {
                      (Term){.kind = TERM_OBJECT, .type = type_bytes(), .var = var, .stmt = allocation, .depth = 1});
 }
 
+// Before C99, a short last member stood for a flexible one.
+enum { LONGEST_STRUCT_HACK = 4 };
+
 // Declared dimensions are trusted only where they are needed, since people do index across rows.
 static void assume_in_bounds(Evaluator *evaluator, const Expr *element, Term *index) {
   const Expr *array = operand(element, 0);
@@ -18,10 +21,11 @@ static void assume_in_bounds(Evaluator *evaluator, const Expr *element, Term *in
                          array->field != LAST(operand(array, 0)->type->fields);
   if (!is_inner_member && term_is_predictable(index))
     return;
+  bool may_be_flexible = array->kind == EXPR_FIELD && !is_inner_member && !lvalue_variable(array);
   Term *length = NULL;
   if (element->operands.count > 2)
     length = evaluate_expr(evaluator, operand(element, 2));
-  else if (array->type->kind == TYPE_ARRAY && array->type->count > 1)
+  else if (array->type->kind == TYPE_ARRAY && array->type->count > (may_be_flexible ? LONGEST_STRUCT_HACK : 1))
     length = constant(evaluator, array->type->count);
   if (length)
     assume(
@@ -57,6 +61,7 @@ static Term *locate(Evaluator *evaluator, const Expr *lvalue, Member *accessed) 
 
 static Term *loaded_value(Evaluator *evaluator, Access *access, const Type *type) {
   int version = 0, depth = 1;
+  evaluator->budget -= evaluator->stores.count / 4;
   for (int i = 0; i < evaluator->stores.count; i++) {
     const Store *store = &evaluator->stores.items[i];
     if (!reaches_may_clobber(evaluator->scene, store->reach, access->reach))

@@ -76,12 +76,15 @@ static Round evaluate_round(Evaluator *evaluator, LoopFacts *loop, Terms values,
 // Loads that the probe made before it saw the loop's stores only seemed invariant.
 static Terms unstable_loads(const Evaluator *evaluator, const Facts *probed, int first_store) {
   Terms unstable = {0};
-  FOR_EACH(access, probed->accesses)
+  FOR_EACH(access, probed->accesses) {
+    bool is_clobbered = false;
     for (int i = first_store; i < evaluator->stores.count && !access->is_write; i++) {
       access->value->load->spans_store |= access->value->depth < evaluator->stores.items[i].depth;
-      if (reaches_may_clobber(evaluator->scene, evaluator->stores.items[i].reach, access->reach))
-        PUSH_UNIQUE(unstable, access->value);
+      is_clobbered |= reaches_may_clobber(evaluator->scene, evaluator->stores.items[i].reach, access->reach);
     }
+    if (is_clobbered)
+      PUSH(unstable, access->value);
+  }
   return unstable;
 }
 

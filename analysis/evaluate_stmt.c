@@ -160,6 +160,7 @@ void evaluate_stmt(Evaluator *evaluator, Stmt *stmt) {
   if (!evaluator->path.is_live || evaluator->budget <= 0)
     return;
   evaluator->stmt = stmt;
+  map_put(&evaluator->facts->reached, stmt, stmt);
   switch (stmt->kind) {
   case STMT_BLOCK: evaluate_block(evaluator, stmt); break;
   case STMT_DECLARE:

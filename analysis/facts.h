@@ -124,6 +124,7 @@ typedef struct Facts {
   Stmts obstacles; // opaque statements and unknown calls, in order
   Stmts doomed;    // the first statement of each path that ends the program
   Map values;      // from expression nodes to terms
+  Map reached;     // the statements that can run
   bool is_too_large;
 } Facts;
 

@@ -98,7 +98,7 @@ const Expr *Lowering::statements_with_value(const clang::CompoundStmt *body, boo
 
 void Lowering::add_label(const clang::Stmt *node) {
   Label label = {node, out_->statements.count, 1, places_.loc(node->getBeginLoc()),
-                 "a case that cannot be made a block"};
+                 "a 'case' label of a switch outside it"};
   if (const auto *named = dyn_cast<clang::LabelStmt>(node)) {
     label.key = named->getDecl();
     label.jump_count = survey_.jumps_to(named->getDecl());

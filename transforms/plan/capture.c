@@ -87,6 +87,10 @@ static bool can_be_named(Draft *draft, const char *name, bool is_foreign, const 
 static bool capture_variable(Draft *draft, Var *outer, Vars addressed) {
   if (!can_be_named(draft, outer->name, outer->is_foreign, outer->link_name))
     return false;
+  if (outer->is_register && !type_is_scalar(outer->type))
+    return draft_refuse(draft,
+                        (Remark){.text = format("'%s' is declared 'register', so threads cannot share it", outer->name),
+                                 .advice = "remove the keyword"});
   if (type_is_scalar(outer->type) && !CONTAINS(addressed, outer))
     (variable_is_exposed(outer) ? capture_as_cell : capture_value)(draft, outer);
   else
@@ -101,7 +105,12 @@ static bool capture_callee(Draft *draft, Function *function) {
     return true;
   const Effects *effects = function_effects(function);
   FOR_EACH_REF(effect, effects->memory)
-    if (effect->global && (!effect->global->is_foreign || effect->global->link_name))
+    if (effect->global && effect->global->is_thread_local && !function->is_pure)
+      return draft_refuse(draft,
+                          (Remark){.text = format("'%s' uses the thread-local '%s', and would see another thread's",
+                                                  function->name, effect->global->name),
+                                   .advice = "pass it as an argument"});
+    else if (effect->global && (!effect->global->is_foreign || effect->global->link_name))
       capture_address(draft, effect->global);
   return effects->is_printable || can_be_named(draft, function->name, function->is_foreign, function->link_name);
 }
@@ -137,6 +146,20 @@ const Expr *captured_expr(const Draft *draft, const Expr *expr) {
     if (read->kind != EXPR_VAR || !map_get(&draft->captured, read->var))
       return NULL;
   return expr_clone(expr, &draft->captured);
+}
+
+static bool is_hidden(const Draft *draft, const Var *var) {
+  const Function *function = draft->source->function;
+  FOR_EACH(other, stmt_declared_variables(function->body))
+    if (other != var && string_equal(other->name, var->name))
+      return true;
+  return var->spelling || var->loc.file != draft->source->loc.file || var->loc.line >= draft->source->loc.line;
+}
+
+void capture_too(Draft *draft, const Expr *expr) {
+  FOR_EACH(read, expr_reads(expr))
+    if (read->kind == EXPR_VAR && !map_get(&draft->captured, read->var) && !is_hidden(draft, read->var))
+      capture_value(draft, read->var);
 }
 
 // `int n = 1000` and `int last = n - 1` tell analysis more than two unrelated numbers.

@@ -1,5 +1,6 @@
 #include "transforms/plan/clauses.h"
 
+#include "analysis/effects.h"
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/normalize/normalize.h"
@@ -74,7 +75,77 @@ static void make_section_private(Draft *draft, const Extent *extent, const Expr 
   block_insert(draft->loop->body, 0, allocation);
 }
 
-void apply_private_clause(Draft *draft, Map *versions) {
+// A call that was not inlined would still see the real variable.
+static bool callee_may_use(const Stmt *call, const void *key) {
+  const Var *global = key;
+  Function *callee = stmt_callee(call);
+  if (!callee || !callee->body)
+    return false;
+  FOR_EACH_REF(effect, function_effects(callee)->memory)
+    if (effect->global == global)
+      return true;
+  return false;
+}
+
+static bool is_shared_with_callee(const Draft *draft, const Section *section) {
+  FOR_EACH(node, expr_nodes(section->base))
+    if (node->kind == EXPR_VAR && node->var->storage == STORAGE_GLOBAL &&
+        (stmt_any(draft->loop, callee_may_use, node->var) ||
+         (!stmt_mentions(draft->loop, node->var) && stmt_has_kind(draft->loop, STMT_CALL))))
+      return true;
+  return false;
+}
+
+static bool is_mentioned_elsewhere(const Stmt *stmt, const Stmt *loop, const Var *var) {
+  FOR_EACH(expr, stmt_operands(stmt))
+    if (stmt != loop && expr_mentions(expr, var))
+      return true;
+  FOR_EACH(child, stmt_children(stmt))
+    if (stmt != loop && is_mentioned_elsewhere(child, loop, var))
+      return true;
+  return false;
+}
+
+static bool is_read_by_name(const Stmt *body, const Var *var) {
+  FOR_EACH(stmt, stmt_descendants(body))
+    FOR_EACH(read, stmt_own_reads(stmt))
+      if (expr_is_var(read, var))
+        return true;
+  return false;
+}
+
+static void make_lent_variable_private(Draft *draft, Var *var) {
+  const SourceLoop *source = draft->source;
+  Stmt *loop = draft->loop;
+  bool is_only_here = var->starts_unset && !is_mentioned_elsewhere(source->function->body, source->stmt, var);
+  bool is_looked_at = type_is_scalar(var->type) && !stmt_writes(loop, var) && is_read_by_name(loop->body, var);
+  if ((!is_only_here && !is_looked_at) || stmt_mentions(BLOCK(loop->test, loop->step), var) ||
+      expr_mentions(loop->value, var) || stmt_may_escape(loop->body))
+    return;
+  Var *copy = var_clone(var);
+  stmt_substitute(loop->body, var, expr_var(copy));
+  Var *first = is_only_here ? NULL : block_define(draft->prologue, var->name, expr_var(var));
+  loop->body = BLOCK(stmt_declare(copy, first ? expr_var(first) : NULL), loop->body,
+                     first ? stmt_set(var, expr_var(copy)) : NULL);
+  draft_remark(draft, (Remark){.kind = REMARK_PRIVATE, .subject = var->name});
+}
+
+// Under `independent`, a variable that is lent to calls and then looked at may be where they leave their results.
+static void make_lent_variables_private(Draft *draft) {
+  Vars outer = stmt_free_variables(draft->source->stmt);
+  FOR_EACH(var, stmt_addressed_variables(draft->loop->body))
+    if (var->storage == STORAGE_LOCAL && CONTAINS(outer, var) && stmt_has_kind(draft->loop, STMT_CALL))
+      make_lent_variable_private(draft, var);
+}
+
+bool apply_private_clause(Draft *draft, Map *versions) {
+  FOR_EACH(section, draft->source->clauses.privates)
+    if (is_shared_with_callee(draft, section))
+      return draft_refuse(
+          draft,
+          (Remark){.loc = section->loc,
+                   .text = format("a call uses the global '%s' by itself, so it cannot be private", section->name),
+                   .advice = "pass it as an argument"});
   FOR_EACH_REF(extent, draft->privates)
     make_section_private(draft, extent, expr_clone(extent->section->base, versions));
   FOR_EACH(section, draft->source->clauses.privates) {
@@ -87,6 +158,9 @@ void apply_private_clause(Draft *draft, Map *versions) {
     check_as_private(draft, expr_address(expr_var(copy)), expr_long(copy->type->size), copy->name);
     block_insert(draft->loop->body, 0, stmt_declare(copy, NULL));
   }
+  if (draft_is_trusted(draft))
+    make_lent_variables_private(draft);
+  return true;
 }
 
 // ---- reduce
@@ -104,6 +178,13 @@ static bool mark_updates(Stmt *block, const Reducer *reducer, const Expr *target
   for (int i = 0; i < block->statements.count; i++) {
     Stmt *call = block->statements.items[i];
     Stmt *next = i + 1 < block->statements.count ? block->statements.items[i + 1] : stmt_block();
+    const Expr *math = call->kind == STMT_ASSIGN && call->value->kind == EXPR_CALL && expr_equal(call->target, target)
+                           ? call->value
+                           : NULL;
+    if (math && math->function == reducer->combine && expr_equal(operand(math, 0), target)) {
+      *call = *stmt_at(stmt_call(NULL, reducer->marker, EXPRS(operand(math, 1))), call->loc);
+      has_marked = true;
+    }
     if (stmt_callee(call) != reducer->combine || !call->target || call->arguments.count != 2 ||
         !expr_equal(call->arguments.items[0], target))
       continue;
@@ -119,9 +200,15 @@ static bool mark_updates(Stmt *block, const Reducer *reducer, const Expr *target
   return has_marked;
 }
 
+static Stmt *combine_into(Var *total, Function *combine, const Expr *value) {
+  Exprs both = EXPRS(expr_var(total), value);
+  return library_is_expression(combine) ? stmt_set(total, expr_call(combine, both))
+                                        : stmt_call(expr_var(total), combine, both);
+}
+
 // `total = is_set ? f(total, value) : value`.
 static Stmt *combination(const Reducer *reducer, Var *total, Var *is_set, const Expr *value) {
-  Stmt *joins = stmt_call(expr_var(total), reducer->combine, EXPRS(expr_var(total), value));
+  Stmt *joins = combine_into(total, reducer->combine, value);
   return BLOCK(stmt_if(expr_var(is_set), joins, stmt_set(total, value)), stmt_set(is_set, expr_long(1)));
 }
 
@@ -133,7 +220,9 @@ static bool hide_user_reduction(Draft *draft, Stmt *loop, const UserReduction *c
     is_updated |= mark_updates(block, &reducer, target);
   if (!is_updated)
     return true;
-  if (mentions_place(loop, target) ||
+  Stmt *inlined = BLOCK(stmt_clone(loop, NULL));
+  inline_calls(inlined);
+  if (mentions_place(inlined, target) ||
       expr_mentions_any(expr_address(target), target->kind == EXPR_VAR ? (Vars){0} : stmt_written_variables(loop)))
     return draft_refuse(draft, (Remark){.loc = clause->loc,
                                         .text = format("the loop uses '%s' other than as '%s = %s(%s, ...)'", name,
@@ -146,7 +235,7 @@ static bool hide_user_reduction(Draft *draft, Stmt *loop, const UserReduction *c
   reducer.is_set = draft_variable(draft, "is_combined", type_int());
   Stmt *joins = stmt_block();
   Var *joined = block_define(joins, "joined", target);
-  block_add(joins, stmt_call(expr_var(joined), clause->combine, EXPRS(expr_var(joined), expr_var(reducer.total))));
+  block_add(joins, combine_into(joined, clause->combine, expr_var(reducer.total)));
   block_add(joins, stmt_assign(target, expr_var(joined)));
   block_add(draft->finish, stmt_if(expr_var(reducer.is_set), joins, NULL));
   inline_calls(draft->finish);

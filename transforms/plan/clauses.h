@@ -5,5 +5,5 @@
 
 void copy_clauses(Draft *draft, Map *versions); // computes their expressions in the prologue
 bool hide_user_reductions(Draft *draft, Stmt *loop, Map *versions);
-void apply_private_clause(Draft *draft, Map *versions);
+bool apply_private_clause(Draft *draft, Map *versions);
 void add_user_reductions(Draft *draft, Sweep *sweep);

@@ -73,9 +73,16 @@ static const Expr *unshare(const Expr *expr, void *unused) {
   return expr_clone(expr, &(Map){0});
 }
 
+// Nothing is known of it, so no later stage may meet it.
+static Stmt *unless_unreachable(Stmt *stmt, void *facts) {
+  return map_get(&((Facts *)facts)->reached, stmt) ? stmt : NULL;
+}
+
 void draft_examine(Draft *draft) {
   walk_stmt(draft->loop, &(Walker){.before_expr = unshare});
   draft->facts = examine_loop(&draft->scene, draft->loop);
+  if (!draft->facts->is_too_large)
+    walk_stmt(draft->loop, &(Walker){.after_stmt = unless_unreachable, .context = draft->facts});
 }
 
 void simplify_region(Draft *draft) {

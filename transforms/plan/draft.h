@@ -60,7 +60,9 @@ typedef struct Group {
   ArrayAccumulation *array;
   LIST(Update) updates;
   Term *first_private, *private_end; // the bytes from the base that a private copy has
-  bool keeps_last;                   // of private memory: the last iteration works on the real thing
+  Stmt *writing;                     // if only the iterations that reach this statement write it
+  Var *last_writer;
+  bool keeps_last; // of private memory: the last iteration works on the real thing
 } Group;
 typedef LIST(Group *) Groups;
 
@@ -111,6 +113,7 @@ typedef struct Draft {
 bool extract_loops(Draft *draft);
 bool capture_variables(Draft *draft);
 bool start_on_host(Draft *draft);
+bool is_within_limits(Draft *draft); // after each stage
 bool refuse_obstacles(Draft *draft);
 bool hoist_allocations(Draft *draft);
 bool unroll_small_arrays(Draft *draft);
@@ -164,6 +167,8 @@ const char *base_name(const Draft *draft, const Access *access);
 // ---- capture.c
 
 void capture_functions(Draft *draft, Stmt *code); // calls by pointer those that cannot be printed beside the loop
+void capture_too(Draft *draft,
+                 const Expr *expr); // its variables, which are stable and in scope, unless they are hidden
 const Expr *captured_expr(const Draft *draft, const Expr *expr);
 
 // ---- count.c
@@ -171,3 +176,8 @@ const Expr *captured_expr(const Draft *draft, const Expr *expr);
 bool require_countable_loops(Draft *draft); // guards what the trip counts rest on
 const Expr *induction_value(Draft *draft, const Carried *carried, const Expr *iteration);
 bool is_read_after_loop(const Draft *draft, const Var *var);
+
+// ---- obstacles.c
+
+bool is_small_enough(const Stmt *loop);
+bool refuse_as_too_large(Draft *draft);

@@ -15,7 +15,7 @@ typedef struct Extraction {
   Vars exposed_writes, exposed_mentions;
 } Extraction;
 
-static bool is_register(const Var *var) { return !variable_is_exposed(var) && type_is_scalar(var->type); }
+static bool is_plain_scalar(const Var *var) { return !variable_is_exposed(var) && type_is_scalar(var->type); }
 
 static Var *version_of(const Extraction *extraction, Var *var) {
   Var *version = map_get(&extraction->versions, var);
@@ -99,7 +99,7 @@ static bool add_version(Extraction *extraction, const SourceLoop *source, Var *v
 
 static bool add_versions(Extraction *extraction, const SourceLoop *source) {
   FOR_EACH(var, stmt_free_variables(source->stmt)) {
-    if (is_register(var) && stmt_writes(source->stmt, var)) {
+    if (is_plain_scalar(var) && stmt_writes(source->stmt, var)) {
       if (!add_version(extraction, source, var))
         return false;
     } else if (CONTAINS(extraction->pending, var)) {
@@ -116,11 +116,11 @@ static bool can_move_aside(const Stmt *between) {
   FOR_EACH(stmt, stmt_descendants(between)) {
     bool is_plain =
         stmt->kind == STMT_BLOCK || stmt->kind == STMT_IF || stmt->kind == STMT_DECLARE || stmt->kind == STMT_ASSIGN;
-    if (!is_plain || (stmt->var && !is_register(stmt->var)))
+    if (!is_plain || (stmt->var && !is_plain_scalar(stmt->var)))
       return false;
   }
   FOR_EACH(node, stmt_nodes(between))
-    if (node->kind == EXPR_INDEX || (node->kind == EXPR_VAR && !is_register(node->var) && !node->var->initializer))
+    if (node->kind == EXPR_INDEX || (node->kind == EXPR_VAR && !is_plain_scalar(node->var) && !node->var->initializer))
       return false;
   return true;
 }
@@ -226,6 +226,8 @@ static bool extract_loop(Extraction *extraction, const SourceLoop *source) {
   if (!hide_user_reductions(draft, loop, &extraction->versions))
     return false;
   inline_calls(block);
+  if (!is_small_enough(loop))
+    return refuse_as_too_large(draft);
   if (draft_is_fused(draft) &&
       (!shares_no_exposed_variable(extraction, loop) || (draft->loop && !append_loop(draft, loop))))
     return false;
@@ -243,6 +245,5 @@ bool extract_loops(Draft *draft) {
       return false;
   inline_calls(draft->prologue);
   simplify_region(draft);
-  apply_private_clause(draft, &extraction.versions);
-  return true;
+  return apply_private_clause(draft, &extraction.versions);
 }

@@ -95,7 +95,7 @@ static bool find_dependences(Draft *draft, Sorting *sorting) {
       Access *a = sorting->accesses.items[j], *b = sorting->accesses.items[i];
       if ((!a->is_write && !b->is_write) || !types_may_alias(draft->unit, a->reach.type, b->reach.type))
         continue;
-      if (sorting->dependences.count == MOST_PAIRS)
+      if (sorting->dependences.count == MOST_PAIRS || affine_is_exhausted(facts->scene))
         return draft_refuse(
             draft, (Remark){.text = format("the loop has too many accesses to '%s' to compare", base_name(draft, a))});
       PUSH(sorting->dependences, dependence_across(facts, facts->loop, a, b));

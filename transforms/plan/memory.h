@@ -9,13 +9,17 @@ Group *group_new(Draft *draft, Treatment treatment, Accesses accesses);
 bool any_write(Accesses accesses);
 bool comes_after_another(const Access *access, Accesses others); // in the iteration, whenever it happens
 
-// ---- arrays.c. Each takes accesses of one base that conflict, and returns whether they have become a group.
+// ---- arrays.c. Each try_* takes accesses of one base that conflict, and returns whether they have become a group.
 
 bool try_accumulating(Draft *draft, Accesses accesses);
 bool are_floating_updates(const Draft *draft, Accesses accesses);
-bool try_privatizing(Draft *draft, Accesses accesses);
 bool guard_against_nan(Draft *draft, const Group *group);
 void rewrite_updates(const Group *group);
+
+// ---- privates.c
+
+bool try_privatizing(Draft *draft, Accesses accesses);
+bool find_last_writer(Draft *draft, Group *group);
 void add_private_copy(Draft *draft, const Group *group, Sweep *sweep, Map *copies);
 const Var *sealed_variable(const Draft *draft, const Term *base); // the user's, if only the loops read its memory
 

@@ -45,10 +45,31 @@ static Remark describe(const Stmt *obstacle) {
   return remark;
 }
 
+// In statements and expression nodes, and in levels of loops.
+enum { LARGEST_LOOP = 30000, DEEPEST_NEST = 12 };
+
+static int nest_depth(const Stmt *stmt) {
+  int deepest = 0;
+  FOR_EACH(child, stmt_children(stmt)) {
+    int depth = nest_depth(child);
+    deepest = depth > deepest ? depth : deepest;
+  }
+  return deepest + (stmt->kind == STMT_LOOP);
+}
+
+bool refuse_as_too_large(Draft *draft) {
+  return draft_refuse(draft, (Remark){.text = "the loop is too large or too deeply nested to analyse",
+                                      .advice = "mark a loop inside it, or split it"});
+}
+
+bool is_small_enough(const Stmt *loop) { return stmt_size(loop) <= LARGEST_LOOP && nest_depth(loop) <= DEEPEST_NEST; }
+
+bool is_within_limits(Draft *draft) {
+  return (!(draft->facts && draft->facts->is_too_large) && !affine_is_exhausted(&draft->scene)) ||
+         refuse_as_too_large(draft);
+}
+
 bool refuse_obstacles(Draft *draft) {
-  if (draft->facts->is_too_large)
-    return draft_refuse(draft, (Remark){.text = "the loop is too large or too deeply nested to analyse",
-                                        .advice = "mark a loop inside it"});
   FOR_EACH(obstacle, draft->facts->obstacles)
     if (!draft_is_trusted(draft) || (obstacle->kind != STMT_CALL && stmt_contains(draft->loop, obstacle)))
       return draft_refuse(draft, describe(obstacle));

@@ -112,10 +112,13 @@ static bool accumulate_alike(const Group *a, const Group *b) {
          a->array->fold.nan == b->array->fold.nan && a->array->element == b->array->element;
 }
 
+// No other pointer leads to it.
+static bool is_unseen(const Group *group) { return group->treatment == GROUP_PRIVATE && !group->keeps_last; }
+
 static bool separate(Draft *draft, Group *a, Group *b) {
   if (a->base && a->base == b->base)
     return a == b || separate_parts(draft, a, b);
-  if (draft_is_trusted(draft))
+  if (draft_is_trusted(draft) || is_unseen(a) || is_unseen(b))
     return true;
   if (!b->base)
     inspect_loaded_pointers(draft, b, a);

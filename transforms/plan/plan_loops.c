@@ -54,7 +54,7 @@ Verdict plan_loops(const Unit *unit, SourceLoops loops) {
   Draft *draft = draft_new(unit, loops);
   bool is_planned = true;
   for (int i = 0; i < COUNT_OF(stages) && is_planned; i++)
-    is_planned = stages[i](draft);
+    is_planned = stages[i](draft) & is_within_limits(draft);
   drop_empty_steps(draft->plan);
   return (Verdict){is_planned ? draft->plan : NULL, draft->refusal, draft->is_doubtful};
 }

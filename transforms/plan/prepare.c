@@ -153,7 +153,7 @@ bool prepare_sweeps(Draft *draft) {
   if (!refuse_unknown_ranges(draft) || !add_touching_sweep(draft))
     return false;
   FOR_EACH(group, draft->groups)
-    if (!guard_against_nan(draft, group))
+    if (!guard_against_nan(draft, group) || !find_last_writer(draft, group))
       return false;
   guard_reused_loads(draft);
   return !draft->refusal;
