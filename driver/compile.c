@@ -1,5 +1,6 @@
 #include "driver/compile.h"
 #include "driver/installation.h"
+#include "driver/limits.h"
 #include "driver/pipeline.h"
 #include "driver/report/messages.h"
 #include "driver/report/report.h"
@@ -11,12 +12,8 @@
 #include "ir/plan.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
-
-// Every part of the compiler recurses over the user's syntax. Pages that are never touched cost nothing.
-static const size_t stack_bytes = (size_t)1 << 30;
 
 static void require_text_file(const char *path) {
   Text contents = {0};
@@ -52,6 +49,7 @@ static Translation translate(const Options *options, const Source *source) {
   Unit *unit = parse(options, source);
   if (!unit)
     return (Translation){.outcome = OUTCOME_UNREADABLE};
+  limits_allow_for_loops(unit->loops.count);
   pipeline_run(unit, options->dump_ir);
   messages_print(unit, options->werror);
   bool is_rejected = unit_has_remark(unit, REMARK_ERROR) || (options->werror && unit_has_remark(unit, REMARK_WARNING));
@@ -71,26 +69,14 @@ typedef struct Task {
   Translation result;
 } Task;
 
-static void *run_task(void *argument) {
-  Task *task = argument;
-  process_hold_signals(false);
+static void run_task(void *context) {
+  Task *task = context;
   task->result = translate(task->options, task->source);
-  return NULL;
 }
 
 Translation compile_source(const Options *options, const Source *source) {
   Task task = {.options = options, .source = source};
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stack_bytes);
-  pthread_t thread;
-  process_hold_signals(true); // they go to the thread that does the work, which may hold them in turn
-  if (pthread_create(&thread, &attributes, run_task, &task) == 0)
-    pthread_join(thread, NULL);
-  else
-    run_task(&task); // address space is limited, so the usual stack must do
-  process_hold_signals(false);
-  pthread_attr_destroy(&attributes);
+  limits_run((LimitedWork){run_task, &task, source->path, source->status_if_too_costly});
   return task.result;
 }
 

@@ -9,7 +9,8 @@ typedef struct Source {
   const char *path;
   const char *compiler; // the user's, and the flags with which it reads the file
   Strings flags;
-  FILE *diagnostics; // the stream that they go to
+  FILE *diagnostics;        // the stream that they go to
+  int status_if_too_costly; // with which the process ends; see limits.h
 } Source;
 
 typedef enum Outcome {

@@ -12,7 +12,8 @@ static Source describe_source(const Options *options) {
   Source source = {.path = options->input,
                    .compiler = command.compiler,
                    .flags = command_words(&command, ROLE_READING | ROLE_CODE),
-                   .diagnostics = stdout};
+                   .diagnostics = stdout,
+                   .status_if_too_costly = EXIT_BAD_INPUT};
   if (string_equal(source.path, "-")) {
     source.path = compile_keep_standard_input();
     ADD_WORDS(&source.flags, "-iquote", ".");

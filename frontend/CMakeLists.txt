@@ -36,6 +36,7 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
 endif()
 if(PRANGE_STATIC_CLANG)
   target_link_libraries(prange_frontend PRIVATE ${CMAKE_REQUIRED_LIBRARIES})
+  target_link_options(prange_frontend INTERFACE -no-pie -static-libstdc++) # spares the loader most of its relocations
 else()
   target_link_libraries(prange_frontend PRIVATE clang-cpp LLVM)
 endif()

@@ -39,7 +39,7 @@ static const char *translated_path(const Job *job) {
 }
 
 static int translate(const Job *job, FILE *diagnostics) {
-  Source source = {job->path, job->command->compiler, toolchain_reading_flags(job), diagnostics};
+  Source source = {job->path, job->command->compiler, toolchain_reading_flags(job), diagnostics, JOB_UNREADABLE};
   Translation translation = compile_source(job->options, &source);
   if (translation.outcome != OUTCOME_TRANSLATED)
     return translation.outcome == OUTCOME_REJECTED ? EXIT_BAD_INPUT : JOB_UNREADABLE;

@@ -55,6 +55,11 @@ static void end_by_signal(int number) {
   raise(number);
 }
 
+void process_end_at_once(int status) {
+  clean_up();
+  _exit(status);
+}
+
 static sigset_t ending_set(void) {
   sigset_t set;
   sigemptyset(&set);

@@ -8,6 +8,8 @@ enum { MAX_CHILDREN = 64 };
 
 void process_handle_signals(void);
 void process_hold_signals(bool hold);
+// Cleans up as a signal would. Unlike exit, it is safe while another thread is at work.
+_Noreturn void process_end_at_once(int status);
 
 // Made on first use, and removed when the process that made it ends.
 const char *process_temporary_folder(void);
