@@ -128,6 +128,14 @@ static bool keeps_its_value(const Run *run, int position, int last) {
   return true;
 }
 
+// Remarks and generated code then speak of the user's `row`, and not of `malloc_result`.
+static void bequeath_name(const Var *var, const Expr *value) {
+  while (value->kind == EXPR_CAST)
+    value = operand(value, 0);
+  if (!var->is_temporary && value->kind == EXPR_VAR && value->var->is_temporary)
+    value->var->name = var->name;
+}
+
 static void forward_declaration(Run *run, int position) {
   const Stmt *declaration = run->statements.items[position];
   Uses uses = uses_after(run, declaration->var, position);
@@ -140,6 +148,7 @@ static void forward_declaration(Run *run, int position) {
       stmt_substitute(run->statements.items[*at], declaration->var, declaration->value);
     note_mentions(run, expr_nodes(declaration->value), *at);
   }
+  bequeath_name(declaration->var, declaration->value);
   run->statements.items[position] = NULL;
 }
 

@@ -59,6 +59,10 @@ static const char *circumstances(const Draft *draft, const Witness *witness) {
   return values.count ? format(", when %s", string_join(values, ", ")) : "";
 }
 
+static const char *or_unmark(const Draft *draft, const char *advice) {
+  return draft->source->marking == LOOP_MARKED ? format("remove the pragma, or %s", advice) : advice;
+}
+
 static const char *verb(const Access *access) { return access->is_write ? "writes" : "reads"; }
 
 static bool can_blame(const Draft *draft) { return !draft->found && !draft_is_fused(draft); }
@@ -74,8 +78,8 @@ static bool refuse_collision(Draft *draft, const Dependence *dependence, const W
                   .text = format("iterations of this loop depend on each other through '%s'", name),
                   .advice =
                       source->is_write && sink->is_write
-                          ? "remove the pragma, or give each iteration its own elements"
-                          : format("remove the pragma, or read from a copy of '%s' if its old values are meant", name)};
+                          ? or_unmark(draft, "give each iteration its own elements")
+                          : or_unmark(draft, format("read from a copy of '%s' if its old values are meant", name))};
   const char *element = sink->expr && !sink->is_argument
                             ? element_text(draft, sink, with_values(witness->offset, witness))
                             : format("bytes of '%s'", name);
@@ -140,9 +144,9 @@ bool refuse_carried(Draft *draft, const Role *role) {
       .loc = write ? write->stmt->loc : draft->source->loc,
       .subject = name,
       .text = format("iterations of this loop %sdepend on each other through '%s'", is_certain ? "" : "may ", name),
-      .advice = format("remove the pragma; or set '%s' before each iteration reads it; or, if its update is "
-                       "associative, name that with 'reduce'",
-                       name)};
+      .advice = or_unmark(draft, format("set '%s' before each iteration reads it; if its update is associative, "
+                                        "the clause 'reduce' can say so",
+                                        name))};
   Witness none = {0};
   Loc at = read && read->expr->loc.file ? read->expr->loc : why.loc;
   if (is_certain)

@@ -1,8 +1,8 @@
 // prange/cuda/simulated.h: the part of CUDA that the other headers use, for a host compiler and the simulator.
 // Simulated threads take turns and are never interrupted, so plain code is atomic.
 #pragma once
-#include <prange/generated.h>
 #include "../sim.h"
+#include <prange/generated.h>
 #undef NDEBUG // it would hide __assert_fail
 #include <assert.h>
 #include <math.h>
