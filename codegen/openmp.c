@@ -82,6 +82,8 @@ void openmp_print_plan(Printer *printer, const Unit *unit, const Plan *plan, con
   Jobs jobs = make_jobs(plan, name);
   FOR_EACH(job, jobs)
     job_print_functions(printer, job);
+  if (plan->time_loop)
+    queue_print_task(printer, job_of(jobs, plan->main));
   Job *main_job = job_of(jobs, plan->main);
   if (unit->settings.tune && main_job)
     main_job->tunable = tune_job(printer->out, unit, plan, main_job);
@@ -102,6 +104,11 @@ void openmp_print_plan(Printer *printer, const Unit *unit, const Plan *plan, con
 
 void openmp_print_includes(Text *out, const Unit *unit) {
   text_line(out, "#include <prange/openmp.h>");
+  bool has_queue = false;
+  FOR_EACH(plan, unit_plans(unit))
+    has_queue |= plan->time_loop != NULL;
+  if (has_queue)
+    text_line(out, "#include <prange/queue.h>");
   vector_print_includes(out, unit);
   if (unit->settings.tune)
     text_line(out, "#include <prange/tune.h>");

@@ -270,14 +270,31 @@ static void splice_loop(Splicer *splicer, const SourceLoop *loop) {
   const char *has_run = try_plans(splicer, loop);
   if (!has_run)
     return;
+  if (loop->plan && loop->plan->time_loop)
+    has_run = format("%s || prange_run_queue()", has_run);
   // As the unbraced body of the user's `if`, an `else` of ours would draw a warning.
   bool may_use_else = anchor_is_in_block(loop->anchor);
   rewrite_insert(splicer->rewriter, loop->anchor,
                  may_use_else ? format("if (%s) {} else ", has_run) : format("switch (%s) case 0: ", has_run));
 }
 
+// The user's loop becomes the body of one that runs once, and leaves no sweep waiting.
+static void splice_time_loops(Splicer *splicer) {
+  Stmts done = {0};
+  FOR_EACH(plan, splicer->plans) {
+    if (!plan->time_loop || CONTAINS(done, plan->time_loop))
+      continue;
+    PUSH(done, (Stmt *)plan->time_loop);
+    declare(splicer, "__attribute__((__visibility__(\"hidden\"))) int prange_open_queue(void), "
+                     "prange_queue_is_open(void), prange_run_queue(void), prange_close_queue(void);");
+    rewrite_insert(splicer->rewriter, plan->time_loop->anchor,
+                   "for (prange_open_queue(); prange_queue_is_open(); prange_close_queue()) ");
+  }
+}
+
 void splice_calls(Rewriter *rewriter, const Unit *unit) {
   Splicer splicer = {.rewriter = rewriter, .plans = unit_plans(unit)};
+  splice_time_loops(&splicer);
   FOR_EACH(loop, unit->loops)
     splice_loop(&splicer, loop);
   if (splicer.declarations.count)

@@ -23,12 +23,14 @@ static const Pass pipeline[] = {
     {"map-gpu",     map_to_gpu,        TARGET_GPU, "a plan has kernels, or a warning that says why not"},
     {"map-cpu",     map_to_cpu,        TARGET_ALL, "every sweep has its bodies for threads"},
     {"vectors",     vectorize_sweeps,  TARGET_ALL, "sweeps that gain from vector lanes or tiles have bodies with them"},
+    {"time-tiling", tile_time_loops,   TARGET_ALL, "sweeps that a serial loop repeats may run several steps together"},
 };
 // clang-format on
 
 // Those that are not rows of the table are parts of a pass, which asks pass_is_enabled itself.
 Strings pipeline_optional_passes(void) {
-  return WORDS("fusion", "hoisting", "invariants", "collapse", "tiling", "vectors", "streaming", "costs", "residency");
+  return WORDS("fusion", "hoisting", "invariants", "collapse", "tiling", "time-tiling", "vectors", "streaming", "costs",
+               "residency");
 }
 
 void pipeline_disable(Settings *settings, const char *name) {

@@ -40,7 +40,7 @@ typedef LIST(CpuVersion *) CpuVersions;
 typedef struct PrivateCopy {
   const ArrayAccumulation *array;
   Var *shift;                // long; 0 if the worker is alone, and updates the user's array
-  Var *window, *low, *bytes; // if the copy is a prange_window: that, and the addresses which it stands for so far
+  Var *window, *low, *bytes; // if the copy is a prange_window, it holds `bytes` from offset `low`, at address `shift`
 } PrivateCopy;
 
 typedef enum Cut {
@@ -68,6 +68,8 @@ typedef struct CpuSweep {
   const Sweep *stand_in;
   bool has_windows;
   double extra_cycles; // for each iteration, if it is work that the serial loop does not have, and threads must repay
+
+  Exprs early_loads; // if it may wait in the queue: what the host has read, which no waiting sweep may write
 
   Cut cut;
   bool is_dynamic;       // workers take shares as they come free, not in turn

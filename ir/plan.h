@@ -74,9 +74,22 @@ typedef struct Footprint {
                    // inspection touches all of it
   bool reads, writes;
   const Expr *is_overwritten; // host test that all of the range is written and none read first; may be NULL
+  bool is_fresh;              // the loop's function allocated it
   bool may_be_in_place;       // its base may equal another's, one of the two being written
 } Footprint;
 typedef LIST(Footprint *) Footprints;
+
+// Iteration k of the main sweep touches at most the addresses [low + k stride, high + k stride). All are long.
+typedef struct Band {
+  const Expr *low, *high, *stride;
+  bool writes;
+} Band;
+
+// All shared memory that a main sweep touches.
+typedef struct Bands {
+  LIST(Band) all;
+  Stmt *code; // host code that they need, to run just before the sweep
+} Bands;
 
 // Memory that one iteration has to itself, from a STMT_ALLOCATE. A thread keeps one buffer for each.
 typedef struct Scratch {
@@ -194,7 +207,9 @@ typedef struct Plan {
   Var *outcome; // int, the entry's result after the last step: 1, or 2 plus the position of the departure taken
   LIST(Departure) departures;
   Remarks remarks;
-  struct GpuPlan *gpu; // NULL if the loop has no kernel
+  const Bands *bands;    // NULL unless the loop stands in another, and its accesses move evenly
+  const Stmt *time_loop; // the serial loop until whose end the main sweep may wait in the CPU's queue; may be NULL
+  struct GpuPlan *gpu;   // NULL if the loop has no kernel
 } Plan;
 typedef LIST(Plan *) Plans;
 

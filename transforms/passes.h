@@ -8,3 +8,4 @@ void hoist_invariants(Unit *unit);  // what no iteration changes is computed on 
 void map_to_gpu(Unit *unit);        // a plan has kernels, or a warning that says why not
 void map_to_cpu(Unit *unit);        // every sweep has its bodies for threads
 void vectorize_sweeps(Unit *unit);  // sweeps that gain from vector lanes or tiles have bodies with them
+void tile_time_loops(Unit *unit);   // sweeps that a serial loop repeats may wait, and run several steps together

@@ -53,6 +53,11 @@ void copies_print_merging(Entry *entry, const Job *job);
 const char *windows_all_fit(const Job *job);
 void windows_print_measures(Entry *entry, const Job *job, const Sweep *inspection);
 
+// queue.c
+void queue_print_task(Printer *printer, const Job *job);
+void queue_print_checks(const Entry *entry, const Job *job);
+const char *queue_print_attempt(const Entry *entry, const Job *job, const char *version); // the test that it waits
+
 // states.c. A slot is an lvalue of the job's struct.
 void job_print_state_type(Printer *printer, const Job *job);
 void job_print_load(Printer *printer, Vars into, const char *slot);

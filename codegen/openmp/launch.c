@@ -184,7 +184,11 @@ static void print_tuned_choice(const Launch *launch) {
   tune_job_adopt_code(launch->entry, job, launch->function);
 }
 
-static void print_commit(Entry *entry) {
+static void print_commit(Entry *entry, const Job *job) {
+  FOR_EACH(footprint, job->sweep->footprints)
+    if (footprint->is_fresh && footprint->is_overwritten && footprint->low)
+      text_line(entry->out, "prange_expect_first_touch(%s, %s);", print_name(entry->printer, footprint->low),
+                print_name(entry->printer, footprint->high));
   text_line(entry->out, "prange_commit(&%s);", entry->run);
   entry->has_committed = true;
 }
@@ -203,9 +207,15 @@ static void print_run(Entry *entry, Job *job) {
     print_copies_or_atomics(&launch);
   print_cut(entry, job);
   print_reservations(&launch);
+  if (entry->plan->time_loop)
+    queue_print_checks(entry, job);
   if (job->sweep == entry->plan->main)
-    print_commit(entry);
+    print_commit(entry, job);
+  if (entry->plan->time_loop)
+    text_open(entry->out, "if (!%s)", queue_print_attempt(entry, job, launch.function));
   print_workers(&launch);
+  if (entry->plan->time_loop)
+    text_close(entry->out);
 }
 
 static void print_whole_launch(Entry *entry, Job *job) {

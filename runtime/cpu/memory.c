@@ -10,6 +10,7 @@ enum {
   CACHE_LINE = 64,
   PAGE = 4096,
   LARGE_BLOCK = 4 << 20,
+  LARGE_ARRAY = 32 << 20,    // malloc maps one this large by itself
   COPY_GAP = 2 * CACHE_LINE, // the prefetcher fetches lines in pairs
   COPIES_BUDGET = 256 << 20, // bytes, for all copies of one sweep
   BYTES_PER_UPDATE = 32,     // clearing and merging this much costs about as much as an atomic update
@@ -33,6 +34,14 @@ void prange_prefer_huge_pages(void *memory, long bytes) {
   long offset = (long)((uintptr_t)memory % PAGE);
   if (bytes >= LARGE_BLOCK)
     madvise((char *)memory - offset, (size_t)(bytes + offset), MADV_HUGEPAGE);
+}
+
+void prange_expect_first_touch(long low, long high) {
+  if (high - low < LARGE_ARRAY)
+    return;
+  int saved_errno = errno;
+  prange_prefer_huge_pages((void *)low, high - low); // NOLINT(performance-no-int-to-ptr)
+  errno = saved_errno;
 }
 
 void *prange_reserve(prange_run *run, long count, long size, int zeroed) {

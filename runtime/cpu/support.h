@@ -64,6 +64,8 @@ int prange_cpu_quota(const char *root);
 void prange_choose_threads(prange_run *run, long asked);
 // Calls `task` for each index below `count`, on up to `threads` threads.
 void prange_for_each(int threads, long count, void (*task)(long index, void *context), void *context);
+// The same for each index below `threads`, each always on the same thread.
+void prange_on_each_thread(int threads, void (*task)(long index, void *context), void *context);
 
 // ---- Memory
 

@@ -125,3 +125,16 @@ void prange_for_each(int threads, long count, void (*task)(long index, void *con
   else
     take_tasks(&tasks);
 }
+
+static void take_own_tasks(void *context) {
+  const Tasks *tasks = context;
+  for (long index = omp_get_thread_num(); index < tasks->count; index += omp_get_num_threads())
+    tasks->task(index, tasks->context);
+}
+
+void prange_on_each_thread(int threads, void (*task)(long index, void *context), void *context) {
+  if (threads > 1)
+    GOMP_parallel(take_own_tasks, &(Tasks){.task = task, .context = context, .count = threads}, (unsigned)threads, 0);
+  else
+    task(0, context);
+}

@@ -126,13 +126,15 @@ static void note_reductions(const Promotion *promotion, Stmt *loop) {
 
 // ---- The rewrite
 
+static const Expr *has_trips(const Stmt *loop) {
+  const Expr *trips = loop->inner->uniform_trips;
+  return trips ? expr_binary(OP_GREATER, trips, expr_long(0)) : loop_has_trips(loop);
+}
+
 static const Expr *store_runs(const Promotion *promotion) {
   const Expr *runs = NULL;
-  FOR_EACH(loop, promotion->path) {
-    const Expr *trips = loop->inner->uniform_trips;
-    const Expr *has_trips = trips ? expr_binary(OP_GREATER, trips, expr_long(0)) : loop_has_trips(loop);
-    runs = runs ? expr_binary(OP_AND_THEN, runs, has_trips) : has_trips;
-  }
+  FOR_EACH(loop, promotion->path)
+    runs = runs ? expr_binary(OP_AND_THEN, runs, has_trips(loop)) : has_trips(loop);
   return runs;
 }
 
@@ -183,8 +185,60 @@ static void promote_in(const Site *site, Stmt *body, Stmt *stmt) {
 
 void promote_elements(const Site *site, Stmt *body) { promote_in(site, body, body); }
 
+// ---- Elements that a loop only reads. The C compiler cannot move a gather, or a load past a vector store.
+
+typedef struct Reading {
+  const Site *site;
+  const Stmt *body, *loop;
+  Vars written;
+  Stmt *before;
+} Reading;
+
+static bool is_invariant_load(const Reading *reading, const Expr *load) {
+  if (!type_is_scalar(load->type) || expr_mentions_any(load, reading->written) || expr_may_trap(expr_address(load)))
+    return false;
+  const Var *origin = access_origin(reading->body, load);
+  FOR_EACH(stmt, stmt_descendants(reading->loop))
+    if ((stmt_is_store(stmt) || stmt->kind == STMT_UPDATE) &&
+        !origins_are_apart(reading->site, origin, access_origin(reading->body, stmt->target)))
+      return false;
+  return origin && !origin->is_address_taken;
+}
+
+static const Expr *hoist_sure_load(const Expr *expr, void *context) {
+  const Reading *reading = context;
+  if (expr->kind == EXPR_SELECT || expr->kind == EXPR_ADDRESS ||
+      (expr->kind == EXPR_BINARY && (expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE)))
+    return expr;
+  if ((expr->kind != EXPR_INDEX && expr->kind != EXPR_FIELD) || !is_invariant_load(reading, expr))
+    return NULL;
+  const Expr *value = expr_select(has_trips(reading->loop), expr, expr_zero(expr->type));
+  FOR_EACH(known, reading->before->statements)
+    if (expr_equal(known->value, value))
+      return expr_var(known->var);
+  return expr_var(block_define(reading->before, "fixed", value));
+}
+
+static Stmt *hoist_loads(Stmt *loop, void *context) {
+  if (!is_plain_counted(loop) || stmt_has_kind(loop, STMT_CALL))
+    return loop;
+  Reading reading = *(Reading *)context;
+  reading.loop = loop;
+  reading.written = stmt_written_variables(loop);
+  reading.before = stmt_block();
+  FOR_EACH(stmt, loop->body->statements) {
+    if (stmt->value && stmt->kind != STMT_LOOP)
+      stmt->value = walk_expr(stmt->value, &(Walker){.before_expr = hoist_sure_load, .context = &reading});
+    if (stmt_may_escape(stmt))
+      break;
+  }
+  block_add(reading.before, loop);
+  return reading.before->statements.count > 1 ? reading.before : loop;
+}
+
 Stmt *promoted_body(const Site *site) {
   Stmt *body = stmt_clone(site->sweep->body, NULL);
   promote_elements(site, body);
+  walk_stmt(body, &(Walker){.after_stmt = hoist_loads, .context = &(Reading){.site = site, .body = body}});
   return body;
 }

@@ -1,5 +1,6 @@
 // transforms/cpu/promote.h: keeps an element that an inner loop updates, as in `y[i] += a[i][j] * x[j]`, in a variable.
 // The loop may then turn out to be a reduction, and its InnerLoop says so.
+// promoted_body also loads the elements that a loop only reads before that loop.
 #pragma once
 #include "transforms/cpu/version.h"
 

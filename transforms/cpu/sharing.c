@@ -2,6 +2,7 @@
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/cpu/nest.h"
+#include "transforms/cpu/prefetch.h"
 #include "transforms/vector/shapes.h"
 
 enum { BLOCK_SIDE = 32, CACHE_LINE = 64, COLLAPSED_GRANULE = 64 };
@@ -128,12 +129,14 @@ static bool wants_collapse(const Site *site, const Stmt *loop) {
 
 void share_out(const Site *site, CpuVersion *version, Stmt *body) {
   Stmt *loop = second_loop(site, body);
-  if (loop && wants_blocks(site))
+  if (loop && wants_blocks(site)) {
     cut_into_blocks(site, version, body, loop);
-  else if (wants_collapse(site, loop))
+  } else if (wants_collapse(site, loop)) {
     collapse(site->sweep, version, body, loop);
-  else
+  } else {
+    add_prefetches(site, body);
     block_add(version->share, version_share_loop(site->sweep, body));
+  }
 }
 
 static const char *describe_sharing(const Site *site) {

@@ -16,38 +16,47 @@ static const Expr *define(Stmt *block, const char *name, const Expr *value, Loc 
   return expr_var(var);
 }
 
+static void add_fold(Stmt *block, const Stmt *update, const Expr *address) {
+  const Expr *element = expr_deref(define(block, "element", address, update->loc));
+  const Expr *term = define(block, "term", update->value, update->loc);
+  block_add(block, stmt_at(stmt_assign(element, fold_apply(update->array->fold, element, term)), update->loc));
+}
+
 Stmt *update_privately(const CpuSweep *cpu, const Stmt *update) {
-  Fold fold = update->array->fold;
-  if (fold.op == COMBINE_LAST)
+  if (update->array->fold.op == COMBINE_LAST)
     return update_atomically(update);
   Stmt *block = stmt_block();
-  const Expr *element = expr_deref(define(block, "element", shifted(cpu, update), update->loc));
-  const Expr *term = define(block, "term", update->value, update->loc);
-  block_add(block, stmt_at(stmt_assign(element, fold_apply(fold, element, term)), update->loc));
+  add_fold(block, update, shifted(cpu, update));
   return block;
 }
 
-static Stmt *growth(const PrivateCopy *copy, const Expr *address) {
-  const Expr *window = expr_var(copy->window);
-  const Expr *grows = library_call("prange_window_grow", type_int(), EXPRS(window, address));
+// Counted from the window's start, by way of the array's, which leaves the compiler one addition.
+static const Expr *window_offset(const PrivateCopy *copy, const Expr *address) {
+  const Expr *base = expr_cast(type_bytes(), expr_var(copy->array->footprint->base));
+  return expr_binary(OP_SUBTRACT, expr_binary(OP_DISTANCE, expr_cast(type_bytes(), address), base),
+                     expr_var(copy->low));
+}
+
+static Stmt *growth(const PrivateCopy *copy, const Expr *address, Var *offset) {
+  const Expr *window = expr_var(copy->window), *base = expr_var(copy->array->footprint->base);
+  const Expr *grows = library_call("prange_window_grow", type_int(), EXPRS(window, expr_cast(type_long(), address)));
   return BLOCK(stmt_if(expr_unary(OP_NOT, grows), stmt_new(STMT_RETURN, (Loc){0}), NULL),
-               stmt_set(copy->low, library_call("prange_window_low", type_long(), EXPRS(window))),
+               stmt_set(copy->low, library_call("prange_window_low", type_long(), EXPRS(window, base))),
                stmt_set(copy->bytes, library_call("prange_window_bytes", type_long(), EXPRS(window))),
-               stmt_set(copy->shift, library_call("prange_window_shift", type_long(), EXPRS(window))));
+               stmt_set(copy->shift, library_call("prange_window_start", type_long(), EXPRS(window))),
+               stmt_set(offset, window_offset(copy, address)));
 }
 
 Stmt *update_in_window(const CpuSweep *cpu, const Stmt *update) {
-  Stmt *block = stmt_block(), *located = arena_copy(update, sizeof *update);
-  const Expr *pointer = define(block, "address", expr_address(update->target), update->loc);
-  const Expr *address = expr_cast(type_long(), pointer);
-  FOR_EACH_REF(copy, cpu->copies) {
-    if (copy->array != update->array)
-      continue;
-    Exprs place = EXPRS(address, expr_var(copy->low), expr_var(copy->bytes));
-    block_add(block, stmt_if(library_call("prange_is_outside", type_int(), place), growth(copy, address), NULL));
-  }
-  located->target = expr_deref(pointer);
-  block_add_all(block, update_privately(cpu, located));
+  const PrivateCopy *copy = cpu->copies.items;
+  while (copy->array != update->array)
+    copy++;
+  Stmt *block = stmt_block();
+  const Expr *address = define(block, "address", expr_address(update->target), update->loc);
+  const Expr *offset = define(block, "offset", window_offset(copy, address), update->loc);
+  const Expr *is_outside = library_call("prange_is_outside", type_int(), EXPRS(offset, expr_var(copy->bytes)));
+  block_add(block, stmt_if(is_outside, growth(copy, address, offset->var), NULL));
+  add_fold(block, update, expr_cast(address->type, expr_binary(OP_ADD, expr_var(copy->shift), offset)));
   return block;
 }
 

@@ -129,6 +129,7 @@ bool group_accesses(Draft *draft);
 bool find_overlaps(Draft *draft);
 bool describe_inner_loops(Draft *draft);
 bool prepare_sweeps(Draft *draft);
+bool describe_bands(Draft *draft);
 bool add_main_sweep(Draft *draft);
 
 // ---- draft.c: what the stages share

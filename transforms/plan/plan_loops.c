@@ -26,6 +26,7 @@ static Stage *const stages[] = {
     find_overlaps,        // each pair of groups is apart, or is to be guarded
     describe_inner_loops, // back ends know which inner loops they may reorder
     prepare_sweeps,       // ranges, guards, the search, prefixes and inspections are in place
+    describe_bands,       // a loop that is repeated knows what each iteration touches
     add_main_sweep,       // the plan is whole
 };
 // clang-format on

@@ -2,6 +2,7 @@
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/cpu/nest.h"
+#include "transforms/cpu/prefetch.h"
 #include "transforms/cpu/update.h"
 #include "transforms/vector/carry.h"
 #include "transforms/vector/cost.h"
@@ -69,7 +70,8 @@ static void plan_streams(const Stripper *stripper, Widener *widener, Progress *p
     const Expr *destination = bytes ? first_destination(stripper, store, progress->at) : NULL;
     if (!destination)
       continue;
-    const Expr *streams = library_call("prange_should_stream", type_int(), EXPRS(bytes));
+    const Expr *streams =
+        library_call("prange_team_streams", type_int(), EXPRS(expr_var(stripper->site->sweep->cpu->team), bytes));
     streams = expr_var(block_define(stripper->version->share, "streams", streams));
     map_put(&widener->streams, store, streams);
     const Expr *misalignment =
@@ -205,6 +207,7 @@ static Strip strip(Stripper *stripper) {
   for (int lanes = isa_vector_bytes(version->isa) / 4;; lanes /= 2) {
     Gang gang = {version->isa, unit->settings.fp, lanes, choose_parts(stripper, lanes)};
     Widener widener = {.gang = gang, .lanes = &stripper->lanes, .shapes = stripper->shapes, .frequency = 1};
+    widener.prefetched = streamed_loads(stripper->site, stripper->iteration, stripper->lanes.body);
     Strip result = strip_with(stripper, &widener);
     if (!widener.needs_wide_lanes || widener.failure)
       return result;

@@ -34,9 +34,10 @@ typedef struct Widener {
   Gang gang;
   const LaneBody *lanes;
   const Shapes *shapes;
-  Map vectors; // a varying Var to its Parts
-  Map firsts;  // a linear Var to the Var that holds its first lane
-  Map streams; // a store to the test that it should go past the caches
+  Map vectors;      // a varying Var to its Parts
+  Map firsts;       // a linear Var to the Var that holds its first lane
+  Map streams;      // a store to the test that it should go past the caches
+  Exprs prefetched; // loads
   const struct Carries *carries;
 
   Stmt *out;         // the block being written

@@ -1,9 +1,11 @@
 // transforms/vector/widen_memory.c: loads and stores for all lanes of a part; see widen.h.
 // Neighbouring elements move as one vector. Others are gathered or scattered, by AVX-512's instructions or one by one.
 #include "ir/fold.h"
+#include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/vector/widen.h"
 
+enum { CACHE_LINE = 64 };
 static const double gather_price = 1.2, scatter_price = 2; // for each lane
 
 static bool is_bit_field(const Expr *lvalue) { return lvalue->kind == EXPR_FIELD && lvalue->field->is_bit_field; }
@@ -100,6 +102,9 @@ const Expr *widen_load(Part part, const Expr *lvalue) {
   const Expr *lanes = lane_count(widener);
   bool is_small = lvalue->type->size < 4;
   if (is_contiguous(widener, lvalue)) {
+    if (CONTAINS(widener->prefetched, lvalue) &&
+        part.number * widener->gang.lanes * lvalue->type->size % CACHE_LINE == 0)
+      block_add(widener->out, library_statement("prange_prefetch", EXPRS(first_address(part, lvalue))));
     const char *name = is_small ? "load_small" : "load";
     if (!mask_for_place(part, lvalue))
       return common_operation(widener, name, type, EXPRS(lanes, first_address(part, lvalue)));

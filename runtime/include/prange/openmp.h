@@ -8,7 +8,8 @@ typedef struct prange_team {
   long workers;
   prange_shares shares;
   int is_dynamic;
-  int buffers; // of each worker
+  int keeps_in_cache; // the next sweep will soon read what this one stores
+  int buffers;        // of each worker
   prange_scratch *scratch;
   prange_touches touches;
   // What workers write has a cache line to itself.
@@ -108,6 +109,17 @@ static inline void prange_report_first(prange_team *team, const prange_share *sh
     __atomic_store_n(&team->limit, first, __ATOMIC_RELAXED);
 }
 
+// The processor's own prefetcher stops at each page, and falls behind a loop that also computes.
+#ifndef PRANGE_PREFETCH_BYTES
+#define PRANGE_PREFETCH_BYTES 2048
+#endif
+#ifndef PRANGE_HINT
+#define PRANGE_HINT 3
+#endif
+#define prange_prefetch(address)                                                                                       \
+  (PRANGE_PREFETCH_BYTES ? __builtin_prefetch((const void *)((long)(address) + PRANGE_PREFETCH_BYTES), 0, PRANGE_HINT) \
+                         : (void)0)
+
 // ---- A worker's buffers
 
 static inline void *prange_worker_buffers(const prange_team *team, long worker) {
@@ -167,15 +179,14 @@ static inline int prange_team_reserve_windows(prange_team *team, prange_windows 
   return prange_windows_reserve(team->run, windows, team->workers, prange_team_updates(team), arrays);
 }
 
-#define prange_is_outside(address, low, bytes)                                                                         \
-  __builtin_expect((unsigned long)(address) - (unsigned long)(low) >= (unsigned long)(bytes), 0)
-static inline long prange_window_low(const prange_window *window) { return window->low; }
+#define prange_is_outside(offset, bytes) __builtin_expect((unsigned long)(offset) >= (unsigned long)(bytes), 0)
+static inline long prange_window_low(const prange_window *window, const void *base) { return window->low - (long)base; }
 static inline long prange_window_bytes(const prange_window *window) { return window->bytes; }
-static inline long prange_window_shift(const prange_window *window) { return window->shift; }
+static inline long prange_window_start(const prange_window *window) { return window->low + window->shift; }
 
 static inline prange_copies prange_window_copy(const prange_windows *windows, long worker) {
   const prange_window *window = &windows->each[worker];
-  return (prange_copies){(char *)(window->low + window->shift), window->low, window->bytes, 0, 1};
+  return (prange_copies){(char *)prange_window_start(window), window->low, window->bytes, 0, 1};
 }
 
 // Into how many parts to cut the merging of the copies, one for each thread.

@@ -55,6 +55,9 @@ void prange_last_words(void);
 // Zeroed or not, aligned to a cache line, and released with the run. NULL if there is no memory.
 void *prange_reserve(prange_run *run, long count, long size, int zeroed);
 
+// The addresses [low, high) were just allocated, and will all be written: in huge pages that takes far fewer faults.
+void prange_expect_first_touch(long low, long high);
+
 // ---- Cutting iterations into shares
 
 enum {

@@ -18,6 +18,7 @@ int prange_has_avx512(void);
 // Whether stores to so many bytes should go past the caches.
 int prange_should_stream(long bytes);
 #pragma GCC visibility pop
+#define prange_team_streams(team, bytes) (!(team)->keeps_in_cache && prange_should_stream(bytes))
 
 // Lanes that are switched off compute with whatever they hold, so their overflows mean nothing.
 #define PRANGE_TARGET(features) __attribute__((target(features), no_sanitize("undefined")))

@@ -1,0 +1,28 @@
+// prange/queue.h: the sweeps of a serial time loop that the calling thread has accepted but not run yet.
+// They run together, in one team, so that each part of the arrays goes through several steps while it is in the cache.
+#pragma once
+#include <prange/openmp.h>
+
+#pragma GCC visibility push(hidden)
+
+// Iteration k touches at most the addresses [low + k stride, high + k stride).
+typedef struct prange_band {
+  long low, high, stride;
+  int writes;
+} prange_band;
+
+typedef void prange_task(prange_team *team, const void *call);
+
+// The user's file calls these around the time loop, and runs the queue before any loop of its own. All but the second
+// return 0.
+int prange_open_queue(void);
+int prange_queue_is_open(void);
+int prange_run_queue(void);
+int prange_close_queue(void);
+
+int prange_queue_spares(const void *address, long bytes); // whether no waiting sweep may write there
+// Keeps a copy of `call`. Returns 0, with the queue empty, if the sweep should run at once.
+int prange_enqueue(const prange_team *team, long trips, const prange_band *bands, int band_count, prange_task *task,
+                   const void *call, long call_bytes);
+
+#pragma GCC visibility pop
