@@ -79,16 +79,18 @@ typedef struct Footprint {
 } Footprint;
 typedef LIST(Footprint *) Footprints;
 
-// Iteration k of the main sweep touches at most the addresses [low + k stride, high + k stride). All are long.
+// The addresses [low, high), moved by `stride` for each iteration of the main sweep, and by `column_stride` for each
+// iteration of the loop inside it. All are long.
 typedef struct Band {
-  const Expr *low, *high, *stride;
+  const Expr *low, *high, *stride, *column_stride;
   bool writes;
 } Band;
 
-// All shared memory that a main sweep touches.
+// They hold all shared memory that a main sweep touches.
 typedef struct Bands {
   LIST(Band) all;
-  Stmt *code; // host code that they need, to run just before the sweep
+  const Expr *columns; // the trips of the one loop directly inside; else 1, and no band has a column stride
+  Stmt *code;          // host code that they need, to run just before the sweep
 } Bands;
 
 // Memory that one iteration has to itself, from a STMT_ALLOCATE. A thread keeps one buffer for each.

@@ -38,14 +38,17 @@ const char *queue_print_attempt(const Entry *entry, const Job *job, const char *
     print_stmt(printer, stmt);
   text_open(entry->out, "prange_band %s[] =", list);
   FOR_EACH_REF(band, bands->all)
-    text_line(entry->out, "{%s, %s, %s, %d},", print_expr(printer, band->low), print_expr(printer, band->high),
-              print_expr(printer, band->stride), band->writes);
+    text_line(entry->out, "{%s, %s, %s, %s, %d},", print_expr(printer, band->low), print_expr(printer, band->high),
+              print_expr(printer, band->stride), print_expr(printer, band->column_stride), band->writes);
   text_close_with(entry->out, ";");
   Strings fields = {0};
   PUSH(fields, version);
   FOR_EACH(input, job->inputs)
     PUSH(fields, print_name(printer, input));
   text_line(entry->out, "struct %s_call %s = {%s};", job->name, call, string_join(fields, ", "));
-  return format("prange_enqueue(&%s, %s, %s, %d, %s_task, &%s, sizeof %s)", job->team,
-                print_expr(printer, job->sweep->trips), list, bands->all.count, job->name, call, call);
+  const char *sweep = print_fresh_name(printer, "sweep");
+  text_line(entry->out, "prange_sweep %s = {%s, %s, %s, %d, %s_task, &%s, sizeof %s};", sweep,
+            print_expr(printer, job->sweep->trips), print_expr(printer, bands->columns), list, bands->all.count,
+            job->name, call, call);
+  return format("prange_enqueue(&%s, &%s)", job->team, sweep);
 }

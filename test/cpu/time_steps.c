@@ -71,7 +71,35 @@ void left_early(int n, unsigned *x) {
   }
 }
 
+// Rows this long are cut into strips of columns.
+// CHECK: #7 tiled across the steps
+// CHECK: #8 tiled across the steps
+void volume(int l, int m, int n, int steps, unsigned a[l][m][n], unsigned b[l][m][n]) {
+  for (int step = 0; step < steps; step++) {
+#pragma prange
+    for (int i = 1; i < l; i++)
+      for (int j = 2; j < m - 1; j++)
+        for (int k = 1; k < n; k++)
+          b[i][j][k] = a[i - 1][j + 1][k] + 3 * a[i][j - 2][k - 1];
+#pragma prange
+    for (int i = 0; i < l - 1; i++)
+      for (int j = 0; j < m - 1; j++)
+        for (int k = 0; k < n; k++)
+          a[i][j][k] += b[i + 1][j + 1][k];
+  }
+}
+
+static void long_rows(void) {
+  enum { SIZE = 40 * 9000 };
+  unsigned *a = ARRAY(unsigned, SIZE, 1, 99), *b = ARRAY(unsigned, SIZE, 1, 99);
+  swapped(40, 9000, 11, a, b);
+  volume(40, 300, 30, 5, (void *)a, (void *)b);
+  SHOW(a, SIZE);
+  SHOW(b, SIZE);
+}
+
 int main(void) {
+  long_rows();
   FOR_SIZES(n) {
     unsigned *a = ARRAY(unsigned, 300 * n + 1, 1, 99), *b = ARRAY(unsigned, 300 * n + 1, 1, 99);
     swapped(n, 300, 9, a, b);

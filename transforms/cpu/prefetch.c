@@ -4,7 +4,7 @@
 #include "transforms/cpu/nest.h"
 #include "transforms/vector/shapes.h"
 
-enum { MOST_STREAMS = 4, CACHE_LINE = 64 };
+enum { MOST_STREAMS = 4, LEAST_STRIDE = 4, CACHE_LINE = 64 };
 
 static bool is_shared(const Sweep *sweep, const Var *origin) {
   FOR_EACH(footprint, sweep->footprints)
@@ -47,8 +47,9 @@ void add_prefetches(const Site *site, Stmt *body) {
   FOR_EACH(load, streamed_loads(site, body, body)) {
     Shape shape = shape_of_place(shapes, load);
     const Expr *address = expand_definitions(body, expr_address(lvalue_root(load)));
-    if (shape.kind == SHAPE_LINEAR && shape.stride->kind == EXPR_INT && shape.stride->bits <= CACHE_LINE &&
-        !expr_may_trap(address) && !expr_mentions_any(address, stmt_written_variables(body)))
+    if (shape.kind == SHAPE_LINEAR && shape.stride->kind == EXPR_INT && shape.stride->bits >= LEAST_STRIDE &&
+        shape.stride->bits <= CACHE_LINE && !expr_may_trap(address) &&
+        !expr_mentions_any(address, stmt_written_variables(body)))
       block_insert(body, 0, library_statement("prange_prefetch", EXPRS(address)));
   }
 }

@@ -3,33 +3,61 @@
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
 
-// Accesses of one group that move alike, as they are in the first iteration.
+enum { NEAR_BYTES = 64 };
+
+// Neighbouring accesses of one group that move alike, as they are in the first iteration.
 typedef struct Bundle {
-  Term *stride;
+  Term *stride, *column_stride;
   bool writes;
   Accesses accesses;
 } Bundle;
 typedef LIST(Bundle) Bundles;
 
+static const LoopFacts *column_loop(const Facts *facts) {
+  const LoopFacts *found = NULL;
+  FOR_EACH(loop, facts->inner_loops) {
+    if (loop->depth == 2 && (found || !loop->stmt->inner || !loop->stmt->inner->uniform_trips))
+      return NULL;
+    found = loop->depth == 2 ? loop : found;
+  }
+  return found;
+}
+
+// Takes the loop's counter out of the offset.
+static Term *take_stride(const Draft *draft, Offset *offset, const LoopFacts *loop) {
+  if (!loop)
+    return draft_constant(draft, 0);
+  Polynomial counter = polynomial_single(1, TERMS(loop->counter));
+  return polynomial_term(draft->scene.terms, polynomial_divide(offset->polynomial, counter, &offset->polynomial));
+}
+
+static bool belongs_to(const Bundle *bundle, const Bundle *single) {
+  const Term *distance = term_difference(bundle->accesses.items[0]->address, single->accesses.items[0]->address);
+  return bundle->stride == single->stride && bundle->column_stride == single->column_stride &&
+         bundle->writes == single->writes && distance->kind == TERM_CONSTANT && distance->value <= NEAR_BYTES &&
+         distance->value >= -NEAR_BYTES;
+}
+
 static bool add_to_bundle(const Draft *draft, Bundles *bundles, Access *access) {
-  TermTable *terms = draft->scene.terms;
   if (!access_is_affine(draft->facts, access) || !term_is(access_offset(draft->facts, access)->is_valid, 1))
     return false;
-  Offset offset = *access_offset(draft->facts, access);
-  Polynomial counter = polynomial_single(1, TERMS(draft->facts->loop->counter));
-  Term *stride = polynomial_term(terms, polynomial_divide(offset.polynomial, counter, &offset.polynomial));
+  Offset *offset = arena_copy(access_offset(draft->facts, access), sizeof *offset);
+  Bundle single = {.stride = take_stride(draft, offset, draft->facts->loop), .writes = access->is_write};
+  single.column_stride = take_stride(draft, offset, column_loop(draft->facts));
+  if (single.stride->depth > 0 || single.column_stride->depth > 0)
+    return false;
   Access *first = arena_copy(access, sizeof *access);
-  first->offset = arena_copy(&offset, sizeof offset);
-  first->address = term_add(access->reach.base, polynomial_term(terms, offset.polynomial));
-  Bundle *bundle = NULL;
-  FOR_EACH_REF(known, *bundles)
-    bundle = known->stride == stride && known->writes == access->is_write ? known : bundle;
-  if (!bundle) {
-    PUSH(*bundles, (Bundle){.stride = stride, .writes = access->is_write});
-    bundle = &LAST(*bundles);
+  first->offset = offset;
+  first->address = term_add(access->reach.base, polynomial_term(draft->scene.terms, offset->polynomial));
+  PUSH(single.accesses, first);
+  FOR_EACH_REF(bundle, *bundles) {
+    if (belongs_to(bundle, &single)) {
+      PUSH(bundle->accesses, first);
+      return true;
+    }
   }
-  PUSH(bundle->accesses, first);
-  return stride->depth == 0;
+  PUSH(*bundles, single);
+  return true;
 }
 
 static bool add_bands(Draft *draft, Bands *bands, TermWriter *writer, const Group *group) {
@@ -46,7 +74,8 @@ static bool add_bands(Draft *draft, Bands *bands, TermWriter *writer, const Grou
       return false;
     const Expr *low = expr_binary(OP_ADD, base, term_expr_clamped(writer, least));
     const Expr *high = expr_binary(OP_ADD, base, term_expr_clamped(writer, end));
-    PUSH(bands->all, (Band){low, high, term_expr_clamped(writer, bundle->stride), bundle->writes});
+    PUSH(bands->all, (Band){low, high, term_expr_clamped(writer, bundle->stride),
+                            term_expr_clamped(writer, bundle->column_stride), bundle->writes});
   }
   return true;
 }
@@ -61,7 +90,8 @@ static bool is_repeated(const SourceLoop *source) {
 bool describe_bands(Draft *draft) {
   if (draft_is_for_gpu(draft) || draft->totals.count || draft->facts->obstacles.count || !is_repeated(draft->source))
     return true;
-  Bands *bands = MAKE(Bands, .code = stmt_block());
+  const LoopFacts *inner = column_loop(draft->facts);
+  Bands *bands = MAKE(Bands, .columns = inner ? inner->stmt->inner->uniform_trips : expr_long(1), .code = stmt_block());
   TermWriter writer = {.code = bands->code};
   FOR_EACH(group, draft->groups)
     if (group->treatment != GROUP_CELLS && !add_bands(draft, bands, &writer, group))

@@ -35,7 +35,8 @@ Group *group_new(Draft *draft, Treatment treatment, Accesses accesses) {
       MAKE(Footprint, .name = base_name(draft, first), .base = first->reach.base ? first->reach.base->var : NULL);
   FOR_EACH(access, accesses)
     *(access->is_write ? &footprint->writes : &footprint->reads) = true;
-  footprint->is_fresh = first->reach.base && reach_provenance(&draft->scene, first->reach)->is_fresh;
+  const Provenance *provenance = first->reach.base ? reach_provenance(&draft->scene, first->reach) : NULL;
+  footprint->is_fresh = provenance && (provenance->is_fresh || (provenance->bytes && !provenance->object));
   PUSH(draft->groups,
        MAKE(Group, .treatment = treatment, .base = first->reach.base, .accesses = accesses, .footprint = footprint));
   return LAST(draft->groups);

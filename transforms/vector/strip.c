@@ -11,6 +11,7 @@
 
 // In the IR's nodes, for all parts together.
 enum { MOST_GANG_SIZE = 900, MOST_BODY_SIZE = 4000 };
+enum { VECTORS_TO_ALIGN = 32 }; // fewer do not repay one more masked vector
 static const double setup_cycles = 6;
 
 typedef struct Stripper {
@@ -76,8 +77,11 @@ static void plan_streams(const Stripper *stripper, Widener *widener, Progress *p
     map_put(&widener->streams, store, streams);
     const Expr *misalignment =
         library_call("prange_lanes_to_alignment", type_long(), EXPRS(lane_count(widener), destination));
+    const Expr *is_long =
+        expr_binary(OP_GREATER, expr_var(progress->left), expr_long((long)VECTORS_TO_ALIGN * gang.lanes));
+    const Expr *aligns = expr_binary(OP_OR_ELSE, streams, is_long);
     if (!progress->head)
-      progress->head = block_define(widener->out, "head", expr_select(streams, misalignment, expr_long(0)));
+      progress->head = block_define(widener->out, "head", expr_select(aligns, misalignment, expr_long(0)));
   }
 }
 

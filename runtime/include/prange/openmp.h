@@ -110,15 +110,7 @@ static inline void prange_report_first(prange_team *team, const prange_share *sh
 }
 
 // The processor's own prefetcher stops at each page, and falls behind a loop that also computes.
-#ifndef PRANGE_PREFETCH_BYTES
-#define PRANGE_PREFETCH_BYTES 2048
-#endif
-#ifndef PRANGE_HINT
-#define PRANGE_HINT 3
-#endif
-#define prange_prefetch(address)                                                                                       \
-  (PRANGE_PREFETCH_BYTES ? __builtin_prefetch((const void *)((long)(address) + PRANGE_PREFETCH_BYTES), 0, PRANGE_HINT) \
-                         : (void)0)
+#define prange_prefetch(address) __builtin_prefetch((const void *)((long)(address) + 4096), 0, 2)
 
 // ---- A worker's buffers
 
