@@ -10,6 +10,8 @@ typedef struct Question {
   const Facts *facts;
   const LoopFacts *loop;
   bool includes_same_iteration;
+  const LoopFacts *paced; // for dependence_ahead
+  int lead;
   bool has_rows;
   Layout layout;
   bool is_exact;
@@ -38,13 +40,25 @@ static __isl_give isl_set *touched(Question *question, int side) {
   isl_set_free(certain);
   isl_set *set = isl_set_intersect(affine_domain(scene, context, NULL, NULL), elements);
   set = isl_set_intersect(set, affine_equal(scene, affine_marker(scene, side), question->loop->counter));
+  if (question->paced)
+    set = isl_set_intersect(set, affine_equal(scene, affine_marker(scene, 2 + side), question->paced->counter));
   return affine_forget(affine_with_ranges(scene, set), question->loop->depth);
+}
+
+static Term *is_earlier_and_ahead(const Question *question, int side) {
+  Scene *scene = question->facts->scene;
+  return term_and(term_compare(OP_LESS, affine_marker(scene, side), affine_marker(scene, 1 - side)),
+                  term_compare(OP_GREATER, affine_marker(scene, 2 + side),
+                               term_plus(affine_marker(scene, 3 - side), question->lead)));
 }
 
 static __isl_give isl_set *conflicts(Question *question) {
   Scene *scene = question->facts->scene;
   isl_set *first = touched(question, 0);
   isl_set *both = isl_set_intersect(first, touched(question, 1));
+  if (question->paced)
+    return isl_set_intersect(
+        both, affine_truth(scene, term_or(is_earlier_and_ahead(question, 0), is_earlier_and_ahead(question, 1))));
   if (question->includes_same_iteration)
     return both;
   return isl_set_intersect(
@@ -258,6 +272,11 @@ Dependence dependence_across(const Facts *facts, const LoopFacts *loop, Access *
 Dependence dependence_anywhere(const Facts *facts, Access *first, Access *second) {
   return answer(&(Question){.facts = facts, .loop = facts->loop, .includes_same_iteration = true, .is_exact = true},
                 first, second);
+}
+
+Dependence dependence_ahead(const Facts *facts, const LoopFacts *paced, int lead, Access *first, Access *second) {
+  return work_out_either_way(&(Question){.facts = facts, .loop = facts->loop, .paced = paced, .lead = lead}, first,
+                             second);
 }
 
 // Narrows the set to the value of `atom` that is nearest to zero, preferring positive ones, and returns that value.

@@ -24,6 +24,9 @@ Dependence dependence_across(const Facts *facts, const LoopFacts *loop, Access *
 // Between any iterations of the marked loop, equal or not.
 Dependence dependence_anywhere(const Facts *facts, Access *first, Access *second);
 
+// The same, if the earlier of the two is more than `lead` iterations further on in the inner loop `paced`.
+Dependence dependence_ahead(const Facts *facts, const LoopFacts *paced, int lead, Access *first, Access *second);
+
 // The host's test that nothing in `set` happens; NULL if something does whenever the loops around `accesses` are long.
 Term *guard_against(const Facts *facts, Accesses accesses, __isl_take isl_set *set);
 

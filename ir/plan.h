@@ -151,8 +151,9 @@ typedef struct Sweep {
   Footprints measures;   // those whose ranges an inspection finds, if it does nothing else
   bool reads_unbounded;  // an inspection of memory whose range is not known yet
   bool records_touches;  // it calls prange_touch, and fails like a guard unless the touches are free of conflict
-  bool is_uneven;        // iterations differ in length
-  struct CpuSweep *cpu;  // the back ends' decisions
+  bool is_wavefront; // iterations wait for earlier ones: threads must take them singly and in order, and lanes cannot
+  bool is_uneven;    // iterations differ in length
+  struct CpuSweep *cpu; // the back ends' decisions
   struct GpuSweep *gpu;
 } Sweep;
 

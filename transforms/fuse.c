@@ -31,6 +31,7 @@ static bool has_sweep(const Plan *plan, bool (*matches)(const Sweep *sweep)) {
 }
 
 static bool is_search(const Sweep *sweep) { return sweep->kind == SWEEP_SEARCH; }
+static bool is_wavefront(const Sweep *sweep) { return sweep->is_wavefront; }
 static bool has_prefix(const Sweep *sweep) { return sweep->kind == SWEEP_PREFIX; }
 static bool has_calls(const Sweep *sweep) {
   return sweep->kind == SWEEP_MAIN && (stmt_has_kind(sweep->body, STMT_CALL) || sweep->arrays.count);
@@ -58,6 +59,8 @@ static const char *objection(const SourceLoop *first, const SourceLoop *later) {
     return "other threads or jumps may come between the loops";
   if (has_sweep(a, is_search) || has_sweep(b, is_search))
     return "a loop that may stop early runs by itself";
+  if (has_sweep(a, is_wavefront) || has_sweep(b, is_wavefront))
+    return "a wavefront runs by itself";
   if (has_sweep(a, is_deep_nest) || has_sweep(b, is_deep_nest))
     return "a deep nest gains more from tiling";
   if (has_sweep(a, has_prefix) != has_sweep(b, has_prefix) ||

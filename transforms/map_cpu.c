@@ -52,7 +52,7 @@ static void choose_cut(const Unit *unit, const Plan *plan, const Sweep *sweep) {
   Schedule schedule = plan->clauses.schedule;
   cpu->is_dynamic = schedule == SCHEDULE_AUTO ? is_uneven : schedule != SCHEDULE_STATIC;
   cpu->chunk = plan->clauses.chunk;
-  if (unit->settings.fp == FP_REPRODUCIBLE)
+  if (unit->settings.fp == FP_REPRODUCIBLE && !sweep->is_wavefront)
     cpu->cut = CUT_REPRODUCIBLE;
   else if (schedule == SCHEDULE_GUIDED)
     cpu->cut = CUT_GUIDED;
@@ -65,6 +65,8 @@ static const char *describe_schedule(const Plan *plan, const CpuSweep *cpu) {
       [SCHEDULE_STATIC] = "static", [SCHEDULE_DYNAMIC] = "dynamic", [SCHEDULE_GUIDED] = "guided"};
   if (cpu->cut == CUT_SEARCH)
     return "threads search short shares in ascending order, and stop at the first hit";
+  if (plan->main->is_wavefront)
+    return "threads take one iteration at a time, in order";
   if (plan->clauses.schedule != SCHEDULE_AUTO)
     return format("%s schedule, as the pragma asks", names[plan->clauses.schedule]);
   if (cpu->is_dynamic)

@@ -1,4 +1,5 @@
 // transforms/parallelize.c: gives each loop its verdict, from the outside in.
+#include "ir/walk.h"
 #include "transforms/passes.h"
 #include "transforms/plan/plan_loops.h"
 
@@ -22,6 +23,34 @@ static const SourceLoop *parallel_ancestor(const SourceLoop *loop) {
   return outer;
 }
 
+static bool has_parallel_level_inside(const Unit *unit, const SourceLoop *outer) {
+  FOR_EACH(loop, unit->loops) {
+    const Plan *plan = loop != outer && is_inside(loop, outer) && loop->marking == LOOP_AUTO
+                           ? plan_loops(unit, (SourceLoops){&loop, 1, 1}).plan
+                           : NULL;
+    if (plan)
+      FOR_EACH(footprint, plan->main->footprints)
+        if (footprint->writes)
+          return true;
+  }
+  return false;
+}
+
+static bool holds_one_loop(const SourceLoop *loop) {
+  int count = 0;
+  FOR_EACH(stmt, loop->stmt->body->statements)
+    count += stmt_has_kind(stmt, STMT_LOOP);
+  return count == 1;
+}
+
+static Verdict best_plan(const Unit *unit, SourceLoop *loop) {
+  Verdict verdict = plan_loops(unit, (SourceLoops){&loop, 1, 1});
+  if (verdict.plan || loop->marking != LOOP_AUTO || !verdict.refusal->subject || !holds_one_loop(loop))
+    return verdict;
+  Verdict wavefront = plan_wavefront(unit, loop);
+  return wavefront.plan && !has_parallel_level_inside(unit, loop) ? wavefront : verdict;
+}
+
 static void decide(const Unit *unit, SourceLoop *loop, SourceLoops *doubtful) {
   const SourceLoop *holder = parallel_ancestor(loop),
                    *marked = loop->marking == LOOP_AUTO ? marked_loop_inside(unit, loop) : NULL;
@@ -39,7 +68,7 @@ static void decide(const Unit *unit, SourceLoop *loop, SourceLoops *doubtful) {
     loop_refuse(
         loop, &(Remark){.loc = loop->loc, .text = format("the loop on line %d inside it is marked", marked->loc.line)});
   } else {
-    Verdict verdict = plan_loops(unit, alone);
+    Verdict verdict = best_plan(unit, loop);
     if (!verdict.plan) {
       loop_refuse(loop, verdict.refusal);
       return;

@@ -189,6 +189,6 @@ static void vectorize_sweep(const Site *site) {
 void vectorize_sweeps(Unit *unit) {
   FOR_EACH(plan, unit_plans(unit))
     FOR_EACH(sweep, plan_cpu_sweeps(plan))
-      if (!sweep->records_touches && !sweep->cpu->stand_in)
+      if (!sweep->records_touches && !sweep->is_wavefront && !sweep->cpu->stand_in)
         vectorize_sweep(&(Site){unit, plan, sweep});
 }

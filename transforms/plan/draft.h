@@ -79,7 +79,9 @@ typedef struct Draft {
   SourceLoop *source;  // the first
   Plan *plan;
   const Remark *refusal;
-  bool is_doubtful; // a guard may fail although the arrays are apart
+  bool is_wavefront;
+  const LoopFacts *paced; // the inner loop in which a wavefront's iterations keep behind each other
+  bool is_doubtful;       // a guard may fail although the arrays are apart
 
   // The code. The prologue runs first, and the epilogue after the main sweep; `finish` and `write_back` end it.
   Stmt *prologue, *loop, *epilogue, *finish, *write_back;
@@ -124,6 +126,7 @@ bool count_iterations(Draft *draft);
 bool expose_recurrences(Draft *draft);
 bool contract_fused_loop(Draft *draft);
 bool plan_totals(Draft *draft);
+bool choose_paced_loop(Draft *draft);
 bool estimate_work(Draft *draft);
 bool group_accesses(Draft *draft);
 bool find_overlaps(Draft *draft);

@@ -220,7 +220,7 @@ bool group_accesses(Draft *draft) {
     FOR_EACH(access, draft->facts->accesses)
       if (access->reach.base == base)
         PUSH(accesses, access);
-    if (!group_base(draft, accesses))
+    if (!(draft->paced ? group_in_wavefront : group_base)(draft, accesses))
       return false;
   }
   if (anywhere.count)

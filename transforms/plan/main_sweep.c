@@ -28,6 +28,7 @@ static void add_body(Draft *draft, Sweep *sweep) {
   Map copies = {0};
   add_last_words(draft);
   add_checks(draft);
+  add_pacing(draft, sweep);
   FOR_EACH(group, draft->groups) {
     rewrite_updates(group);
     if (group->array)

@@ -64,3 +64,9 @@ const Access *measuring_needs(Draft *draft, const Group *group, Groups *needed, 
 void add_measuring_sweep(Draft *draft, Groups groups, const Expr *is_needed); // `is_needed` may be NULL
 bool is_touched_whole(const Group *group); // an inspection takes its range for its accesses
 bool add_touching_sweep(Draft *draft);
+
+// ---- wavefront.c. The first and the last change nothing unless the draft has a paced loop.
+
+const Expr *worthwhile_cost(Draft *draft, const Expr *cost); // of an iteration; 0 if it is too short to wait for
+bool group_in_wavefront(Draft *draft, Accesses accesses);    // of one base
+void add_pacing(Draft *draft, Sweep *sweep);

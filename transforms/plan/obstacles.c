@@ -45,8 +45,8 @@ static Remark describe(const Stmt *obstacle) {
   return remark;
 }
 
-// In statements and expression nodes, and in levels of loops.
-enum { LARGEST_LOOP = 30000, DEEPEST_NEST = 12 };
+// In statements and expression nodes, in levels of loops, and in loads and stores.
+enum { LARGEST_LOOP = 30000, DEEPEST_NEST = 12, MOST_ACCESSES = 1200 };
 
 static int nest_depth(const Stmt *stmt) {
   int deepest = 0;
@@ -65,7 +65,8 @@ bool refuse_as_too_large(Draft *draft) {
 bool is_small_enough(const Stmt *loop) { return stmt_size(loop) <= LARGEST_LOOP && nest_depth(loop) <= DEEPEST_NEST; }
 
 bool is_within_limits(Draft *draft) {
-  return (!(draft->facts && draft->facts->is_too_large) && !affine_is_exhausted(&draft->scene)) ||
+  return (!(draft->facts && (draft->facts->is_too_large || draft->facts->accesses.count > MOST_ACCESSES)) &&
+          !affine_is_exhausted(&draft->scene)) ||
          refuse_as_too_large(draft);
 }
 

@@ -21,6 +21,7 @@ static Stage *const stages[] = {
     expose_recurrences,   // a running value that was kept in an array is in a variable
     contract_fused_loop,  // fused inner loops and temporaries are gone
     plan_totals,          // each carried variable has an accumulation
+    choose_paced_loop,    // a wavefront has one inner loop
     estimate_work,        // the size step is in place
     group_accesses,       // accesses from one base are independent, accumulated, private or to be inspected
     find_overlaps,        // each pair of groups is apart, or is to be guarded
@@ -51,11 +52,20 @@ static Draft *draft_new(const Unit *unit, SourceLoops loops) {
               .scene = {.unit = unit, .terms = NEW(TermTable)}, .index = var_new("index", type_long()));
 }
 
-Verdict plan_loops(const Unit *unit, SourceLoops loops) {
-  Draft *draft = draft_new(unit, loops);
+static Verdict run_stages(Draft *draft) {
   bool is_planned = true;
   for (int i = 0; i < COUNT_OF(stages) && is_planned; i++)
     is_planned = stages[i](draft) & is_within_limits(draft);
   drop_empty_steps(draft->plan);
   return (Verdict){is_planned ? draft->plan : NULL, draft->refusal, draft->is_doubtful};
+}
+
+Verdict plan_loops(const Unit *unit, SourceLoops loops) { return run_stages(draft_new(unit, loops)); }
+
+Verdict plan_wavefront(const Unit *unit, SourceLoop *loop) {
+  SourceLoops alone = {0};
+  PUSH(alone, loop);
+  Draft *draft = draft_new(unit, alone);
+  draft->is_wavefront = true;
+  return run_stages(draft);
 }

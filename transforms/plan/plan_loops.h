@@ -10,3 +10,5 @@ typedef struct Verdict {
 
 // Several loops must be neighbours in one block, and are planned as one. Nothing is recorded in them.
 Verdict plan_loops(const Unit *unit, SourceLoops loops);
+// Lets iterations depend on earlier ones, if each can run a little behind the one before it.
+Verdict plan_wavefront(const Unit *unit, SourceLoop *loop);

@@ -32,7 +32,8 @@ bool estimate_work(Draft *draft) {
       !facts->inner_loops.count && !stmt_has_kind(draft->loop, STMT_CALL))
     return draft_refuse(draft, (Remark){.text = "the loop does too little work to gain from threads"});
   host_code(draft);
-  const Expr *cost = draft->checker ? expr_float(type_float(8), 1e9) : iteration_cost(facts, &draft->writer);
+  const Expr *cost =
+      draft->checker ? expr_float(type_float(8), 1e9) : worthwhile_cost(draft, iteration_cost(facts, &draft->writer));
   draft->plan->work = block_define(host_code(draft), "work",
                                    expr_binary(OP_MULTIPLY, expr_cast(cost->type, expr_var(draft->trips)), cost));
   PUSH(draft->plan->steps, (Step){.kind = STEP_SIZE});

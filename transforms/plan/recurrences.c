@@ -58,7 +58,7 @@ typedef struct Recurrence {
 } Recurrence;
 
 static bool is_at(const Access *access, const Access *model, Term *address) {
-  return is_element(access) && access->expr->type == model->expr->type &&
+  return is_element(access) && access->reach.base == model->reach.base && access->expr->type == model->expr->type &&
          term_is(term_difference(access->address, address), 0);
 }
 

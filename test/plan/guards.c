@@ -1,0 +1,45 @@
+// Guards pass for arrays whose ranges overlap but whose elements do not, and fail once they do.
+// RUN: sh %S/../cpu/Inputs/agree.sh %t %s %prange %cc
+// RUN: env PRANGE_MIN_WORK=0 PRANGE_NUM_THREADS=2 PRANGE_TRACE=1 %t 2>&1 >/dev/null | FileCheck %s
+#include <stdio.h>
+
+// CHECK: guards.c:[[@LINE+4]] on=openmp
+// CHECK-NEXT: guards.c:[[@LINE+3]] on=serial why=guard
+void add_column(int n, int stride, const int *x, int *y) {
+#pragma prange
+  for (int i = 0; i < n; i++)
+    y[i * stride] += x[i * stride];
+}
+
+// Two sums may share their elements.
+// CHECK-NEXT: guards.c:[[@LINE+3]] on=openmp
+void two_histograms(int n, const unsigned char *key, long *low, long *high) {
+#pragma prange
+  for (int i = 0; i < n; i++)
+    low[key[i]] += 1, high[key[i]] += 3;
+}
+
+// Rows of a declared length, and a bound that may exceed it.
+// CHECK-NEXT: guards.c:[[@LINE+4]] on=openmp
+// CHECK-NEXT: guards.c:[[@LINE+3]] on=serial why=guard
+void fill_rows(int n, int m, int *a) {
+#pragma prange
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      a[i * 20 + j] = 3 * a[i * 20 + j] % 101 + j;
+}
+
+int main(void) {
+  static int a[2100];
+  static unsigned char key[500];
+  static long counts[300];
+  for (int i = 0; i < 2100; i++)
+    a[i] = i % 13, key[i % 500] = (unsigned char)(i * i);
+  add_column(100, 20, a + 3, a + 24);
+  add_column(100, 20, a + 3, a + 23);
+  two_histograms(500, key, counts, counts + 12);
+  fill_rows(100, 20, a);
+  fill_rows(100, 21, a);
+  for (int i = 0; i < 2100; i++)
+    printf("%d %ld\n", a[i], counts[i % 300]);
+}
