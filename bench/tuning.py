@@ -29,7 +29,7 @@ from harness.worker import timed
 
 HERE = Path(__file__).resolve().parent
 FILTER_BANKS = [(256, 8, 64, 9), (512, 4, 32, 13), (1024, 8, 16, 5), (2048, 4, 4, 8)]
-LONGEST_DUEL = 24  # calls; by then every loop has reported
+LONGEST_DUEL = 26  # calls; by then every loop has reported
 MOST_CALLS = 1000
 PROGRESS = re.compile(r"^prange: tuning \[(\d+)/(\d+)\] (\S+) (.*?)(?: values=(\S+))?(?: speedup=.*)?$", re.M)
 

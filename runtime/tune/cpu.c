@@ -9,7 +9,7 @@
 #endif
 
 enum { KNOB_SCHEDULE = KNOB_VERSION + 1, KNOB_THREADS };
-enum { CODE_BUILT_IN, CODE_SPECIALISED, CODE_UNROLLED };
+enum { CODE_UNROLLED = CODE_SPECIALISED + 1 };
 enum { SCHEDULE_UNTUNED, SCHEDULE_STATIC, SCHEDULE_DYNAMIC, SCHEDULE_GUIDED };
 enum { THREADS_UNTUNED, THREADS_ALL, THREADS_HALF };
 
@@ -42,8 +42,8 @@ static const char *hardware(const Call *call) {
   return known.text;
 }
 
-static bool is_promising(const Call *call, Choice choice) {
-  int schedule = choice.options[KNOB_SCHEDULE], threads = choice.options[KNOB_THREADS];
+static bool admit(const Call *call, Choice *choice) {
+  int schedule = choice->options[KNOB_SCHEDULE], threads = choice->options[KNOB_THREADS];
   if (schedule && (call->trial->place == 1 || styles[schedule] == call->trial->style))
     return false;
   return threads == THREADS_ALL ? call->trial->place < prange_thread_count()
@@ -69,12 +69,14 @@ static void *load(Bytes code, Line *error) {
 static const Compiler compiler = {prange_c_identity, prange_c_compile, prange_process_interrupt, load};
 
 static const Target cpu = {
-    .knobs = {[KNOB_CODE] = {"code", PRANGE_TUNE_CODE, {"built-in", "specialised", "unrolled"}},
-              [KNOB_VERSION] = VERSION_KNOB,
-              [KNOB_SCHEDULE] = {"schedule", PRANGE_TUNE_SCHEDULE, {"untuned", "static", "dynamic", "guided"}},
-              [KNOB_THREADS] = {"workers", PRANGE_TUNE_THREADS, {"untuned", "all", "half"}}},
+    .knobs = {[KNOB_CODE] = {"code", PRANGE_TUNE_CODE, .options = {"built-in", "specialised", "unrolled"}},
+              [KNOB_VERSION] = {"version", PRANGE_TUNE_VERSION, .options = {"first", "second", "third", "fourth"},
+                                .is_ranked = true},
+              [KNOB_SCHEDULE] = {"schedule", PRANGE_TUNE_SCHEDULE,
+                                 .options = {"untuned", "static", "dynamic", "guided"}},
+              [KNOB_THREADS] = {"workers", PRANGE_TUNE_THREADS, .options = {"untuned", "all", "half"}}},
     .compiler = &compiler,
-    .is_promising = is_promising,
+    .admit = admit,
     .add_flags = add_flags,
 };
 

@@ -4,7 +4,8 @@
 enum { WINNING_POINTS = 8, LOSING_POINTS = 4 };
 
 // Ratios of the challenger's time to the champion's. A clear result counts twice.
-static const double win = 0.98, clear_win = 0.8, clear_loss = 1.1;
+static const double win = 0.98, clear_win = 0.8, clear_loss = 1.1, rout = 4;
+static const double costly_seconds = 0.01;
 
 static bool is_untuned(Choice choice) { return choice_equal(choice, (Choice){0}); }
 
@@ -13,7 +14,7 @@ static bool find_challenger(Search *search, const Space *space) {
     while (++search->option < space->option_counts[search->knob]) {
       search->challenger = search->champion;
       search->challenger.options[search->knob] = (unsigned char)search->option;
-      if (search->option != search->champion.options[search->knob] && space->allows(search->challenger, space->context))
+      if (space->admit(&search->challenger, space->context) && !choice_equal(search->challenger, search->champion))
         return true;
     }
   }
@@ -70,15 +71,23 @@ Choice prange_search_best(const Search *search) {
   return search->phase == PHASE_CONFIRMING ? search->challenger : search->champion;
 }
 
-static void score(Search *search, double ratio) {
+static int points_lost(const Search *search, double ratio, double seconds_lost) {
+  if (search->phase == PHASE_EXPLORING && ratio > rout && seconds_lost > costly_seconds)
+    return LOSING_POINTS;
+  if (search->turn == 2 && ratio < rout) // its first call met cold caches
+    return 0;
+  return ratio > clear_loss ? 2 : 1;
+}
+
+static void score(Search *search, double ratio, double seconds_lost) {
   search->ratio = ratio;
+  search->spent += seconds_lost > 0 ? seconds_lost : 0;
   if (ratio < win) {
     search->wins += ratio < clear_win ? 2 : 1;
     search->ratios += ratio;
     search->won_pairs++;
   } else {
-    // A champion has earned the benefit of the doubt.
-    search->losses += ratio > clear_loss && search->phase == PHASE_EXPLORING ? 2 : 1;
+    search->losses += points_lost(search, ratio, seconds_lost);
   }
 }
 
@@ -90,11 +99,11 @@ bool prange_search_record(Search *search, const Space *space, double budget, dou
     return false;
   }
   double challengers = is_challengers ? cost : search->earlier, champions = is_challengers ? search->earlier : cost;
-  if (challengers > champions)
-    search->spent += (challengers - champions) * work;
-  score(search, challengers / champions);
+  score(search, challengers / champions, (challengers - champions) * work);
   if (search->wins < WINNING_POINTS && search->losses < LOSING_POINTS)
     return false;
+  if (search->ratio > rout && search->phase == PHASE_EXPLORING && space->is_ranked[search->knob])
+    search->option = space->option_counts[search->knob];
   end_duel(search, space, budget, search->wins >= WINNING_POINTS);
   return true;
 }

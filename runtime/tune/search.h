@@ -17,7 +17,8 @@ static inline bool choice_equal(Choice a, Choice b) { return __builtin_memcmp(&a
 
 typedef struct Space {
   int option_counts[PRANGE_MOST_KNOBS];
-  bool (*allows)(Choice choice, const void *context);
+  bool is_ranked[PRANGE_MOST_KNOBS]; // its options come best first, so after a rout the rest are left out
+  bool (*admit)(Choice *choice, const void *context); // if it is worth a duel; may respell it, as its equals are
   const void *context;
 } Space;
 

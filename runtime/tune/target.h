@@ -11,11 +11,12 @@ typedef struct Knob {
   const char *name;
   int freedom;                       // the PRANGE_TUNE_* that it needs
   const char *options[MOST_OPTIONS]; // the first is the untuned program's
+  bool is_ranked;                    // as in Space
 } Knob;
 
-// Every target's knobs begin with these two. The versions are those that apply, in the cost model's order.
+// Every target's knobs begin with these two. The versions are those that apply, in the order of the trial's list.
 enum { KNOB_CODE, KNOB_VERSION };
-#define VERSION_KNOB {"version", PRANGE_TUNE_VERSION, {"first", "second", "third", "fourth"}}
+enum { CODE_BUILT_IN, CODE_SPECIALISED };
 
 typedef struct Compiler {
   const char *(*identity)(void); // tells it from others without running it; NULL if there is none
@@ -35,10 +36,16 @@ typedef struct Call {
 typedef struct Target {
   Knob knobs[PRANGE_MOST_KNOBS];
   const Compiler *compiler;
-  bool (*is_promising)(const Call *call, Choice choice);
+  bool (*admit)(const Call *call, Choice *choice); // as in Space
   // Adds compiler flags, each after a space, and returns true; or returns false if built-in code can run the choice.
   bool (*add_flags)(const Call *call, Choice choice, Line *flags);
 } Target;
+
+static inline Choice choice_of(const prange_trial *trial) {
+  Choice choice;
+  __builtin_memcpy(choice.options, trial->options, sizeof choice.options);
+  return choice;
+}
 
 // Fills in the trial's `version`, `code`, `options` and `timed`. It never waits for another thread.
 void prange_tuner_choose(const Call *call);

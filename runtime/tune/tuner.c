@@ -140,10 +140,11 @@ static bool enter_duel(const Call *call, Problem *problem) {
 static void choose_unsettled(const Call *call, Problem *problem) {
   prange_trial *trial = call->trial;
   const Search *search = &problem->search;
-  Choice specialised = {.options[KNOB_CODE] = 1};
+  Choice specialised = {.options[KNOB_CODE] = CODE_SPECIALISED};
   problem->calls++;
   if (mode == MODE_SPECIALISE) {
-    settle(call, problem, prange_variant_space(call).allows(specialised, call) ? specialised : (Choice){0});
+    bool is_possible = prange_variant_space(call).admit(&specialised, call);
+    settle(call, problem, is_possible ? specialised : (Choice){0});
   } else if (mode == MODE_CACHED || search->phase == PHASE_DONE) {
     settle(call, problem, prange_search_best(search));
   } else if (is_hot(problem) && enter_duel(call, problem)) {
@@ -181,11 +182,8 @@ void prange_tuner_choose(const Call *call) {
   answer(call, (Choice){0}, NULL);
   if (mode != MODE_OFF && trial->work > 0 && !prange_is_forked())
     choose(call);
-  if (prange_get_settings()->profile) {
-    Choice choice;
-    memcpy(choice.options, trial->options, sizeof choice.options);
-    prange_profile_variant(trial->tunable->site, prange_variant_describe(call, NULL, choice).text);
-  }
+  if (prange_get_settings()->profile)
+    prange_profile_variant(trial->tunable->site, prange_variant_describe(call, NULL, choice_of(trial)).text);
   errno = saved_errno;
 }
 

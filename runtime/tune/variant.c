@@ -19,18 +19,19 @@ bool prange_variant_is_compiled(const Call *call, Choice choice) {
   return call->target->add_flags(call, choice, &flags);
 }
 
-static bool allows(Choice choice, const void *context) {
+static bool admit(Choice *choice, const void *context) {
   const Call *call = context;
-  if (prange_variant_version(call->trial, choice) < 0 || !call->target->is_promising(call, choice))
+  if (prange_variant_version(call->trial, *choice) < 0 || !call->target->admit(call, choice))
     return false;
-  return !prange_variant_is_compiled(call, choice) ||
+  return !prange_variant_is_compiled(call, *choice) ||
          ((call->trial->tunable->freedoms & PRANGE_TUNE_CODE) && call->target->compiler->identity());
 }
 
 Space prange_variant_space(const Call *call) {
-  Space space = {.allows = allows, .context = call};
+  Space space = {.admit = admit, .context = call};
   for (int k = 0; k < PRANGE_MOST_KNOBS; k++) {
     const Knob *knob = &call->target->knobs[k];
+    space.is_ranked[k] = knob->is_ranked;
     int *count = &space.option_counts[k];
     while ((knob->freedom & call->trial->tunable->freedoms) && *count < MOST_OPTIONS && knob->options[*count])
       ++*count;

@@ -8,6 +8,7 @@
 #include "transforms/vector/widen.h"
 
 enum {
+  NARROW_TILE_SUMS = 8,         // hide the latency of a multiply-add; more rows would run out of address registers
   FEWEST_STEPS = 4,             // of a sum, to repay the packing
   CACHED_PANEL_BYTES = 1 << 20, // a wider tile is not worth a panel that leaves the second-level cache
   MOST_PANEL_BYTES = 16 << 20,
@@ -200,11 +201,11 @@ static void add_tile_loop(Tiler *tiler) {
 static void require_sizes(const Tiler *tiler, bool has_narrower) {
   CpuVersion *version = tiler->version;
   const Expr *columns = dimension_at(tiler, tiler->nest->lanes)->trips;
-  int fewest_columns = has_narrower ? tile_width(tiler) * 3 / 4 : tiler->gang.lanes / 2;
+  int fewest_columns = has_narrower ? tile_width(tiler) * 3 / 4 : tiler->gang.parts > 1 ? tiler->gang.lanes : 2;
   int fewest_rows = tiler->rows;
   if (!site_minds_costs(tiler->site)) {
     fewest_rows = 2;
-    fewest_columns = has_narrower ? fewest_columns : 0;
+    fewest_columns = tiler->gang.parts > 1 ? fewest_columns : 0;
   }
   version_require(version,
                   expr_binary(OP_GREATER_EQUAL, dimension_at(tiler, tiler->nest->rows)->trips, expr_long(fewest_rows)));
@@ -223,7 +224,7 @@ static int sums_in_point(const Contraction *nest) {
 }
 
 static Tiler tile(const Site *site, const Contraction *nest, Isa isa, int parts) {
-  int rows = isa_registers(isa) * 3 / 4 / (parts * sums_in_point(nest));
+  int rows = (parts > 1 ? isa_registers(isa) * 3 / 4 : NARROW_TILE_SUMS) / (parts * sums_in_point(nest));
   for (int lanes = isa_vector_bytes(isa) / 4; rows >= 2; lanes /= 2) {
     const char *name = format("%s_%dx%d", isa_name(isa), rows, lanes * parts);
     Tiler tiler = {site,
@@ -260,7 +261,7 @@ bool add_tiled_versions(const Site *site, Isa isa, bool explains, CpuVersions *v
   bool is_wanted = pass_is_enabled(site->unit, "tiling") && !site->plan->clauses.tile.count;
   const Contraction *nest = is_wanted ? find_contraction(site) : NULL;
   Strings shapes = {0};
-  for (int parts = isa == ISA_AVX512 ? 4 : 2; nest && parts >= 2; parts /= 2) {
+  for (int parts = isa == ISA_AVX512 ? 4 : 2; nest && parts >= 1; parts /= 2) {
     Tiler tiler = tile(site, nest, isa, parts);
     if (tiler.has_failed)
       continue;

@@ -61,29 +61,39 @@ static bool is_promising_grid(const Launch *launch, Choice choice) {
     return false;
   if (!block.at[0])
     return true;
+  if ((team ? team : launch->team) > PRANGE_WARP) // such a team is the whole block
+    return false;
   bool has_rows = sweep->rank > 1 && sweep->extent[1] > 1;
   bool needs_whole_warps = sweep->result || sweep->bins_count || sweep->scratch_count || sweep->team_trips;
   return (has_rows || !block.at[1]) && (block.at[0] >= PRANGE_WARP || !needs_whole_warps);
 }
 
-static bool is_promising(const Call *call, Choice choice) {
+// A tile of the tuner's own is always specialised, and replaces whichever built-in one.
+static bool admit(const Call *call, Choice *choice) {
   const Launch *launch = launch_of(call);
-  const unsigned char *options = choice.options;
+  unsigned char *options = choice->options;
   bool changes_grid = options[KNOB_TEAM] || options[KNOB_BLOCK] || options[KNOB_STEPS];
-  if (options[KNOB_TILE])
-    return launch->sweep->layout == PRANGE_GPU_TILES && is_promising_tile(launch, numbers_of(options, KNOB_TILE)) &&
-           !changes_grid;
-  return !changes_grid || (launch->sweep->layout == PRANGE_GPU_GRID && is_promising_grid(launch, choice));
+  if (!options[KNOB_TILE])
+    return !changes_grid || (launch->sweep->layout == PRANGE_GPU_GRID && is_promising_grid(launch, *choice));
+  options[KNOB_CODE] = CODE_SPECIALISED;
+  options[KNOB_VERSION] = 0;
+  return launch->sweep->layout == PRANGE_GPU_TILES && !changes_grid &&
+         is_promising_tile(launch, numbers_of(options, KNOB_TILE));
 }
 
 // ---- Variants
 
-static int table_position(const Launch *launch, const unsigned char *options) {
-  const prange_gpu_sweep *sweep = launch->sweep;
-  int team = numbers_of(options, KNOB_TEAM).at[0];
-  if (team)
-    return team == 1 ? sweep->kernel_count - 1 : 0;
-  return (launch->preferred + options[KNOB_VERSION]) % sweep->kernel_count;
+static int team_of(const Launch *launch, const unsigned char *options) {
+  return options[KNOB_TEAM] ? numbers_of(options, KNOB_TEAM).at[0] : launch->team;
+}
+
+static int tiling_of(const Launch *launch, const unsigned char *options) {
+  return (launch->preferred + options[KNOB_VERSION]) % launch->sweep->kernel_count;
+}
+
+// The argument of the kernel's template, if it is one.
+static int variant_of(const Launch *launch, const unsigned char *options) {
+  return launch->sweep->layout == PRANGE_GPU_TILES ? tiling_of(launch, options) : team_of(launch, options);
 }
 
 static bool add_flags(const Call *call, Choice choice, Line *flags) {
@@ -94,7 +104,7 @@ static bool add_flags(const Call *call, Choice choice, Line *flags) {
                     " -DPRANGE_TILE_OWN_ROWS=%d -DPRANGE_TILE_OWN_COLUMNS=%d -DPRANGE_TILE_IS_DIRECT=%d",
                     tile.at[0], tile.at[1], tile.at[2], tile.at[3], is_direct(tile));
   else if (choice.options[KNOB_CODE])
-    prange_line_add(flags, " -DPRANGE_VARIANT=%d", table_position(launch_of(call), choice.options));
+    prange_line_add(flags, " -DPRANGE_VARIANT=%d", variant_of(launch_of(call), choice.options));
   else
     return false;
   prange_device_flags(launch_of(call)->gpu->device, flags);
@@ -102,18 +112,18 @@ static bool add_flags(const Call *call, Choice choice, Line *flags) {
 }
 
 static const Target gpu_target = {
-    .knobs = {[KNOB_CODE] = {"code", PRANGE_TUNE_CODE, {"built-in", "specialised"}},
-              [KNOB_VERSION] = VERSION_KNOB,
-              [KNOB_TILE] = {"tile",
-                             PRANGE_TUNE_CODE,
-                             {"untuned", "1024x16/8x16", "512x16/4x16", "1024x8/8x8", "1024x4/8x4", "512x4/4x4",
-                              "256x16/8x4", "256x32/8x8", "128x32/8x4", "256x64/8x8", "128x64/8x8", "64x64/4x4",
-                              "128x128/8x8", "64x128/8x8"}},
-              [KNOB_TEAM] = {"team", PRANGE_TUNE_THREADS, {"untuned", "1", "4", "8", "32", "256"}},
-              [KNOB_BLOCK] = {"block", PRANGE_TUNE_THREADS, {"untuned", "64", "128", "256", "32x4", "32x8", "16x16"}},
-              [KNOB_STEPS] = {"steps", PRANGE_TUNE_THREADS, {"untuned", "1", "2", "4", "8"}}},
+    .knobs = {[KNOB_CODE] = {"code", PRANGE_TUNE_CODE, .options = {"built-in", "specialised"}},
+              [KNOB_VERSION] = {"version", PRANGE_TUNE_VERSION, .options = {"first", "second", "third", "fourth"}},
+              [KNOB_TILE] = {"tile", PRANGE_TUNE_CODE,
+                             .options = {"untuned", "1024x16/8x16", "768x16/6x16", "512x16/4x16", "1024x8/8x8",
+                                         "1024x4/8x4", "512x4/4x4", "256x16/8x4", "256x32/8x8", "128x32/8x4",
+                                         "256x64/8x8", "128x64/8x8", "64x64/4x4", "128x128/8x8", "64x128/8x8"}},
+              [KNOB_TEAM] = {"team", PRANGE_TUNE_THREADS, .options = {"untuned", "1", "4", "8", "32", "256"}},
+              [KNOB_BLOCK] = {"block", PRANGE_TUNE_THREADS,
+                              .options = {"untuned", "64", "128", "256", "32x4", "32x8", "16x16"}},
+              [KNOB_STEPS] = {"steps", PRANGE_TUNE_THREADS, .options = {"untuned", "1", "2", "4", "8"}}},
     .compiler = &prange_device_compiler,
-    .is_promising = is_promising,
+    .admit = admit,
     .add_flags = add_flags,
 };
 
@@ -121,9 +131,11 @@ static prange_gpu_sweep tuned_sweep(const Launch *launch) {
   const prange_trial *trial = &launch->trial;
   prange_gpu_sweep sweep = *launch->sweep;
   Numbers block = numbers_of(trial->options, KNOB_BLOCK), steps = numbers_of(trial->options, KNOB_STEPS);
-  sweep.kernels = trial->code ? trial->code : sweep.kernels + table_position(launch, trial->options);
-  sweep.kernel_count = 1;
-  sweep.team = numbers_of(trial->options, KNOB_TEAM).at[0];
+  if (trial->code || sweep.layout == PRANGE_GPU_TILES) {
+    sweep.kernels = trial->code ? trial->code : sweep.kernels + tiling_of(launch, trial->options);
+    sweep.kernel_count = 1;
+  }
+  sweep.team = team_of(launch, trial->options);
   if (block.at[0])
     memcpy(sweep.block, (long[3]){block.at[0], block.at[1], 0}, sizeof sweep.block);
   if (steps.at[0])
@@ -176,7 +188,7 @@ static const char *start_tuned(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *r
   double started = trial->timed ? prange_clock() : 0;
   prange_gpu_sweep tuned = tuned_sweep(&launch);
   const char *error = prange_start_kernel(gpu, &tuned, rows, shape);
-  if (error && memcmp(trial->options, &(Choice){0}, sizeof(Choice)) != 0) // the device refuses this variant
+  if (error && !choice_equal(choice_of(trial), (Choice){0})) // the device refuses this variant
     error = prange_start_kernel(gpu, sweep, rows, shape);
   if (trial->timed && !error) {
     gpu->context->pending = gpu->site;

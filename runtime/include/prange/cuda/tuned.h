@@ -1,5 +1,5 @@
-// prange/cuda/tuned.h: what a kernel needs when it is compiled at run time. The tuner defines PRANGE_VARIANT, its
-// position in the built-in table or `tuned_variant`, and for the latter the PRANGE_TILE_* constants.
+// prange/cuda/tuned.h: what a kernel needs when it is compiled at run time. The tuner defines PRANGE_VARIANT, the
+// argument of its template. That may be `tuned_variant`, which the PRANGE_TILE_* constants describe.
 #pragma once
 #include "contract.h"
 #include "memory.h"
