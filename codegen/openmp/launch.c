@@ -214,6 +214,8 @@ static void print_run(Entry *entry, Job *job) {
   if (entry->plan->time_loop)
     text_open(entry->out, "if (!%s)", queue_print_attempt(entry, job, launch.function));
   print_workers(&launch);
+  if (entry->plan->time_loop && job->tunable) // a queued sweep has no time of its own
+    tune_job_end(entry, job);
   if (entry->plan->time_loop)
     text_close(entry->out);
 }
@@ -225,7 +227,7 @@ static void print_whole_launch(Entry *entry, Job *job) {
                          "guard");
   copies_print_merging(entry, job);
   job_print_merging(entry, job);
-  if (job->tunable)
+  if (job->tunable && !entry->plan->time_loop)
     tune_job_end(entry, job);
 }
 
