@@ -124,7 +124,8 @@ Var *Program::variable(const clang::VarDecl *any, const Function *owner) {
                                          : STORAGE_GLOBAL;
   var->owner = var->storage == STORAGE_GLOBAL ? nullptr : owner;
   var->link_name = decl->hasExternalFormalLinkage() ? keep(symbol_of(decl)) : nullptr;
-  if (decl->hasAttr<clang::AlignedAttr>() || file.context().isAlignmentRequired(decl->getType()))
+  bool has_layout = !file.context().getBaseElementType(decl->getType())->isIncompleteType();
+  if (has_layout && (decl->hasAttr<clang::AlignedAttr>() || file.context().isAlignmentRequired(decl->getType())))
     var->declared_align = file.context().getDeclAlign(decl, /*ForAlignof=*/true).getQuantity();
   var->starts_unset =
       decl->hasLocalStorage() && !decl->hasInit() && !var->is_vla && !llvm::isa<clang::ParmVarDecl>(decl);
