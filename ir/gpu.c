@@ -29,7 +29,7 @@ static const struct {
      " finite fpclassify isfinite isgreater isgreaterequal isinf isinf_sign isless islessequal islessgreater isnan "
      "isnormal isunordered add_overflow sub_overflow mul_overflow memcmp memmove strcmp strlen strncmp strnlen "
      "prange_abs prange_clamp prange_disjoint prange_divide prange_floor_divide prange_max prange_min "
-     "prange_remainder "},
+     "prange_opaque prange_remainder "},
 };
 
 static bool lists(const char *words, const char *word, size_t length) {

@@ -16,7 +16,9 @@ typedef struct Spread {
   Axis axis;
   Var *index;
   const Expr *count;
+  bool is_narrow; // the user counts it in an `int` or less
   int unroll;
+  Exprs prefetches;       // on AXIS_X: addresses that the body loads too late for the loads of several steps to overlap
   const InnerLoop *inner; // on AXIS_TEAM: its reductions are merged over the team afterwards
 } Spread;
 
@@ -55,7 +57,7 @@ typedef struct Kernel {
 
   const Expr *team_trips; // host expression (long): about how long the loops on AXIS_TEAM are; NULL if there are none
   int64_t team_element;   // the size of the elements that those loops stream through, or 0
-  int64_t team_crossing;  // the same for elements that they stride over, while neighbouring iterations lie side by side
+  bool updates_collide;   // the members of a team may update one element at once
   bool has_fixed_teams;   // it is also compiled for some sizes of team
   const Contraction *contraction;
   LIST(Pad *) pads;
@@ -66,6 +68,7 @@ typedef struct Kernel {
   bool translates; // it looks up where host addresses are
   bool is_pure;    // it changes none of the user's memory
   bool may_abort;
+  bool merges_loops; // see transforms/gpu/divergence.c
 } Kernel;
 
 typedef struct GpuSweep {

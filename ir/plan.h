@@ -64,6 +64,12 @@ typedef struct ArrayAccumulation {
 
 // ---- Memory
 
+// Iteration `index` stays within `bytes` bytes, from `start` + `index` * `stride` past the base. Host expressions
+// (long).
+typedef struct Rows {
+  const Expr *start, *stride, *bytes;
+} Rows;
+
 // Shared memory that a plan reaches through one pointer. Footprints of different pointers overlap only if none is
 // written, or `may_be_in_place`. Several may have one `base`, and then they can interleave.
 typedef struct Footprint {
@@ -76,6 +82,7 @@ typedef struct Footprint {
   const Expr *is_overwritten; // host test that all of the range is written and none read first; may be NULL
   bool is_fresh;              // the loop's function allocated it
   bool may_be_in_place;       // its base may equal another's, one of the two being written
+  const Rows *rows;           // for a GPU, if each iteration goes over its own part repeatedly; else NULL
 } Footprint;
 typedef LIST(Footprint *) Footprints;
 
@@ -120,8 +127,9 @@ typedef struct InnerLoop {
   // Its iterations may run in any order or at once: each variable from outside it that it writes is the counter or one
   // of `reductions`, and no iteration touches memory that another writes. Updates count as writes.
   bool is_independent;
-  bool is_independent_without_nan; // the same but for reductions with NAN_RESTARTS, which mind order after a NaN
-  LIST(InnerReduction) reductions; // the body only folds into these, and never looks at their running values
+  bool is_independent_without_nan;     // the same but for reductions with NAN_RESTARTS, which mind order after a NaN
+  bool is_independent_but_for_updates; // the same, but iterations may update one element; only in plans for a GPU
+  LIST(InnerReduction) reductions;     // the body only folds into these, and never looks at their running values
 } InnerLoop;
 
 typedef enum SweepKind {

@@ -110,12 +110,23 @@ const char *cuda_fold_lambda(Printer *printer, Fold fold, const Type *type) {
                 print_expr(printer, fold_apply(fold, expr_var(earlier), expr_var(later))));
 }
 
+static const char *spread_x_call(Printer *printer, const Spread *spread, const char *count) {
+  const KernelScope *scope = printer->context;
+  if (spread->unroll == 1)
+    return format("prange::spread_x(%s, %s, ", scope->team, count);
+  if (!spread->prefetches.count)
+    return format("prange::spread_x<%d, %s>(%s, ", spread->unroll, spread->is_narrow ? "int" : "long", count);
+  const char *index = print_variable(printer, spread->index);
+  return format("prange::spread_x_fetching<%d>(%s, [&](%s) { %s; }, ", spread->unroll, count, index,
+                call_of(printer, "prange::prefetch", spread->prefetches));
+}
+
 // The call up to the body's lambda.
 static const char *spread_call(Printer *printer, const Spread *spread) {
   const KernelScope *scope = printer->context;
   const char *count = print_expr(printer, spread->count);
   switch (spread->axis) {
-  case AXIS_X: return format("prange::spread_x<%d>(%s, %s, ", spread->unroll, scope->team, count);
+  case AXIS_X: return spread_x_call(printer, spread, count);
   case AXIS_Y: return format("prange::spread_y(%s, ", count);
   case AXIS_Z: return format("prange::spread_z(%s, ", count);
   case AXIS_TEAM: return format("%s.spread<%d>(%s, ", scope->team, spread->unroll, count);

@@ -44,7 +44,7 @@ static const char *own_parameter(Emitter *emitter, Strings *parameters, const ch
 static const char *launch_bounds(const Emitter *emitter) {
   const Contraction *tiles = emitter->kernel->contraction;
   if (!tiles)
-    return emitter->plan->clauses.block.count ? "1024" : "PRANGE_BOUNDS";
+    return emitter->plan->clauses.block.count ? "1024" : "PRANGE_BLOCK";
   const char *tiling = format("prange::Tiling<%s, prange_variant>", print_type(emitter->printer, tiles->sum->type));
   return format("(%s::threads), (%s::resident_blocks)", tiling, tiling);
 }
@@ -84,7 +84,7 @@ static void open_kernel(Emitter *emitter) {
 static void print_pads(Emitter *emitter) {
   for (int i = 0; i < emitter->pads.count; i++) {
     const Pad *pad = emitter->kernel->pads.items[i];
-    text_line(emitter->out, "%s = (unsigned char *)prange::%s(%s, %ld);", print_variable(emitter->printer, pad->memory),
+    text_line(emitter->out, "%s = prange::%s(%s, %ld);", print_variable(emitter->printer, pad->memory),
               pad->needs_shared ? "shared_scratch" : "scratch", emitter->pads.items[i], pad->lane_bytes);
   }
 }
@@ -99,7 +99,7 @@ static void start_bins(Emitter *emitter) {
     map_put(&emitter->scope->bins, array, name);
     text_line(emitter->out, "const auto %s = prange::bins<%s, %s>(%s, %s, %s, %s, %s);", name,
               is_sum ? "true" : "false", print_type(printer, array->element), emitter->scope->launch,
-              emitter->bins.items[i], emitter->scope->team,
+              emitter->bins.items[i], emitter->kernel->updates_collide ? "prange::Team(1)" : emitter->scope->team,
               print_expr(printer, fold_identity(array->fold, array->element)),
               cuda_fold_lambda(printer, array->fold, array->element));
   }

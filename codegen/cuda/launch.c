@@ -48,6 +48,8 @@ static const char *flags_of(const Description *description) {
       {description->glue->unit->settings.fp == FP_REPRODUCIBLE, "PRANGE_GPU_IS_REPRODUCIBLE"},
       {kernel->may_abort, "PRANGE_GPU_MAY_ABORT"},
       {kernel->translates, "PRANGE_GPU_TRANSLATES"},
+      {kernel->updates_collide, "PRANGE_GPU_UPDATES_COLLIDE"},
+      {kernel->unroll > 1, "PRANGE_GPU_NEEDS_WARPS"},
   };
   Strings names = {0};
   for (int i = 0; i < COUNT_OF(flags); i++)
@@ -72,8 +74,8 @@ static void describe_shape(Description *description) {
   if (description->sweep == plan->main && plan->clauses.block.count)
     PUSH(*fields, format(".block = {%s}", list_of(printer, plan->clauses.block)));
   if (kernel->team_trips)
-    PUSH(*fields, format(".team_trips = %s, .team_element = %ld, .team_crossing = %ld",
-                         print_expr(printer, kernel->team_trips), kernel->team_element, kernel->team_crossing));
+    PUSH(*fields, format(".team_trips = %s, .team_element = %ld", print_expr(printer, kernel->team_trips),
+                         kernel->team_element));
 }
 
 static void describe_values(Description *description) {

@@ -2,8 +2,8 @@
 #include "codegen/cuda/signature.h"
 #include "ir/walk.h"
 
-enum { TILINGS = 3 };                                           // the variants of prange::Tiling
-static const int team_sizes[] = {0, 1, 4, 8, 16, 32, 128, 256}; // 0 stands for any
+enum { TILINGS = 3 };                                  // the variants of prange::Tiling
+static const int team_sizes[] = {0, 1, 4, 8, 32, 128}; // 0 stands for any
 
 Sweeps sweeps_with_kernels(const Plan *plan) {
   Sweeps sweeps = {0};

@@ -23,6 +23,7 @@ typedef struct Allocation {
 typedef struct Grid {
   long blocks[3], threads[3];
   long shared_bytes;
+  const struct prange_site *site; // the loop, for messages
 } Grid;
 
 extern const char prange_dev_name[];      // for the trace

@@ -6,9 +6,10 @@
 enum {
   MOST_THREADS = 1024,
   SECTOR_BYTES = 32,            // the least that a load fetches
-  MOST_PARTIALS = 1 << 15,      // one block merges them
-  SCAN_SHARE = 8,               // iterations: a longer share spreads a warp's loads over too many cache lines
+  MOST_PARTIALS = 1 << 17,      // one block merges them
+  SCAN_SHARE = 4,               // iterations: a longer share spreads a warp's loads over too many cache lines
   TEAM_COPIES_BYTES = 32 << 10, // of shared memory in a block; more would leave too few blocks on a multiprocessor
+  SCRATCH_BLOCK_BYTES = 40 << 10,
   ORDERED_COPIES_ELEMENTS = 4 << 20,
   POOL_BYTES = 1 << 30,
 };
@@ -44,31 +45,36 @@ static void limit_blocks(Shaper *shaper, long most) {
 
 // ---- The block
 
-// Enough threads to fill the device, and to read each iteration's own stretch of memory in whole cache lines; few
-// enough that each has several steps to take.
+// Enough threads to fill the device a few times, and to read each iteration's own stretch of memory in whole cache
+// lines; few enough that each has several steps to take. Beyond a warp, a team's meetings cost more.
 static int choose_team(const Shaper *shaper) {
   const prange_gpu_sweep *sweep = shaper->sweep;
-  long inner = sweep->team_trips;
-  long to_fill = shaper->limits->multiprocessors * shaper->limits->threads_per_multiprocessor;
-  to_fill *= sweep->flags & PRANGE_GPU_IS_UNEVEN ? 4 : 1;
-  long team = power_of_two_from(divide_up(to_fill, max_long(iteration_count(sweep), 1)), PRANGE_BLOCK);
+  long inner = sweep->team_trips, iterations = max_long(iteration_count(sweep), 1);
+  long filling = shaper->limits->multiprocessors * shaper->limits->threads_per_multiprocessor;
+  long team = max_long(power_of_two_from(divide_up(4 * filling, iterations), PRANGE_WARP),
+                       power_of_two_from(divide_up(filling / 2, iterations), PRANGE_BLOCK));
   if (sweep->team_element)
-    team = max_long(team, max_long(power_of_two_up_to(inner / 6), SECTOR_BYTES / sweep->team_element));
-  else if (sweep->team_crossing) // a warp still reads whole sectors, unless that leaves the device idle
-    team = min_long(team, max_long(sweep->team_crossing * PRANGE_WARP / SECTOR_BYTES, team / 8));
-  team = min_long(team, min_long(power_of_two_up_to(inner / 4), PRANGE_BLOCK));
-  return (int)TUNE("T_TEAM", power_of_two_up_to(team)) * (inner > 0) + (inner <= 0);
+    team = max_long(team, max_long(clamp(inner / 6, 1, max_long(PRANGE_BLOCK / 2, inner / 32)),
+                                   SECTOR_BYTES / sweep->team_element));
+  return (int)TUNE("T_TEAM", power_of_two_up_to(min_long(team, min_long(inner / 4, PRANGE_BLOCK)))) * (inner > 0) +
+         (inner <= 0);
 }
 
+// A kernel that was compiled for its team's size is worth a team of twice the size.
 static void choose_kernel_for_team(Shaper *shaper) {
   const prange_gpu_sweep *sweep = shaper->sweep;
-  for (int i = 0; i < sweep->kernel_count && !TUNE("T_DYN", 0); i++)
-    if (sweep->kernels[i].team == shaper->shape->launch.team)
-      shaper->shape->kernel = &sweep->kernels[i];
+  Shape *shape = shaper->shape;
+  for (const prange_kernel *kernel = sweep->kernels; kernel < sweep->kernels + sweep->kernel_count; kernel++)
+    if (kernel->team == shape->launch.team || (kernel->team == 2 * shape->launch.team && sweep->block[0] <= 0)) {
+      shape->kernel = kernel;
+      shape->launch.team = kernel->team;
+      return;
+    }
 }
 
 static bool cooperates(const prange_gpu_sweep *sweep) {
-  return sweep->result || sweep->bins_count || sweep->scratch_count || sweep->team_trips;
+  return sweep->result || sweep->bins_count || sweep->scratch_count || sweep->team_trips ||
+         (sweep->flags & PRANGE_GPU_NEEDS_WARPS);
 }
 
 static void use_clause(Shaper *shaper) {
@@ -82,7 +88,14 @@ static void use_clause(Shaper *shaper) {
   for (int axis = 1; axis < 3; axis++)
     if (axis >= shaper->sweep->rank)
       threads[axis] = 1;
-  shaper->shape->launch.team = (int)min_long(shaper->shape->launch.team, PRANGE_WARP);
+}
+
+// Small blocks divide shared memory with the least left over.
+static long threads_for_scratch(const prange_gpu_sweep *sweep) {
+  long bytes = 1;
+  for (int i = 0; i < sweep->scratch_count; i++)
+    bytes += clamp(sweep->scratches[i].bytes, 0, POOL_BYTES);
+  return power_of_two_up_to(clamp(SCRATCH_BLOCK_BYTES / bytes, PRANGE_WARP, PRANGE_BLOCK));
 }
 
 // Later axes get the threads that the first cannot use, and a few anyway, since neighbouring rows often share data.
@@ -90,15 +103,16 @@ static void choose_block(Shaper *shaper) {
   const prange_gpu_sweep *sweep = shaper->sweep;
   long *threads = shaper->shape->grid.threads;
   long team = shaper->shape->launch.team;
-  long total = sweep->scratch_count ? TUNE("T_SBLOCK", PRANGE_WARP) : PRANGE_BLOCK;
+  long total = TUNE("T_SBLOCK", threads_for_scratch(sweep));
   if (sweep->block[0] > 0) {
     use_clause(shaper);
   } else if (team > PRANGE_WARP) {
     threads[0] = team;
   } else {
-    long widest = sweep->extent[1] > 1 ? max_long(TUNE("T_WIDE", total / 4), PRANGE_WARP) : total;
-    if (sweep->extent[1] > 1 && team == 1 && (sweep->flags & PRANGE_GPU_IS_UNEVEN))
-      widest = TUNE("T_UNEVEN", 8); // the iterations of a compact warp are the most alike
+    long widest = sweep->extent[1] > 1 ? TUNE("T_WIDE", PRANGE_WARP) : total;
+    if (sweep->extent[1] > 1 && team == 1 && (sweep->flags & PRANGE_GPU_IS_UNEVEN) &&
+        !(sweep->flags & PRANGE_GPU_NEEDS_WARPS))
+      widest = 8; // the iterations of a compact warp are the most alike
     threads[0] = team * power_of_two_from(sweep->extent[0], widest / team);
     threads[1] = power_of_two_from(sweep->extent[1], total / threads[0]);
     threads[2] = power_of_two_from(sweep->extent[2], min_long(64, total / threads[0] / threads[1]));
@@ -118,8 +132,10 @@ static bool fits_shared(const Shaper *shaper, long bytes, long budget) {
   return bytes <= min_long(budget, shaper->limits->shared_per_block - 256) - shaper->shape->grid.shared_bytes;
 }
 
+// Those that can have a private copy of an array.
 static long teams_per_block(const Shaper *shaper) {
-  return volume(shaper->shape->grid.threads) / shaper->shape->launch.team;
+  return volume(shaper->shape->grid.threads) /
+         (shaper->sweep->flags & PRANGE_GPU_UPDATES_COLLIDE ? 1 : shaper->shape->launch.team);
 }
 
 static const char *place_bins(Shaper *shaper, prange_gpu_bins *bins, int ticket) {
@@ -147,25 +163,26 @@ static const char *place_bins(Shaper *shaper, prange_gpu_bins *bins, int ticket)
   return NULL;
 }
 
-// Shared memory is worth its price while a multiprocessor still holds a few warps.
+// Shared memory is worth its price while a multiprocessor still holds a few warps. What does not fit goes to a pool,
+// which should stay in the cache, if that leaves enough threads.
 static const char *place_scratches(Shaper *shaper) {
   prange_gpu_sweep *sweep = shaper->sweep;
-  long threads = volume(shaper->shape->grid.threads), thread_bytes = 0;
+  long threads = volume(shaper->shape->grid.threads), pooled = 0;
+  long budget = shaper->limits->shared_per_block * threads / (TUNE("T_WARPS", 2) * PRANGE_WARP) - 1024;
   for (prange_gpu_scratch *scratch = sweep->scratches; scratch < sweep->scratches + sweep->scratch_count; scratch++) {
     if (scratch->bytes > POOL_BYTES / threads)
       return "an iteration needs too much scratch memory";
     scratch->device = (prange_pad){.bytes = round_up(max_long(scratch->bytes, 1), max_long(scratch->align, 16))};
-    thread_bytes += scratch->device.bytes;
+    long bytes = scratch->device.bytes * threads;
+    if (scratch->needs_shared || (scratch->align <= 16 && fits_shared(shaper, bytes, budget)))
+      scratch->device.shared_offset = take_shared(shaper, bytes, 16);
+    else
+      pooled += bytes;
   }
-  bool use_shared = thread_bytes * TUNE("T_WARPS", 4) * PRANGE_WARP <= shaper->limits->shared_per_block &&
-                    fits_shared(shaper, thread_bytes * threads, LONG_MAX);
-  for (prange_gpu_scratch *scratch = sweep->scratches; scratch < sweep->scratches + sweep->scratch_count; scratch++)
-    if ((use_shared && scratch->align <= 16) || scratch->needs_shared)
-      scratch->device.shared_offset = take_shared(shaper, scratch->device.bytes * threads, 16);
-  if (thread_bytes && !use_shared) // a pool that stays in the cache, if that leaves enough threads
-    limit_blocks(shaper, min_long(POOL_BYTES / (thread_bytes * threads),
-                                  max_long(TUNE("T_CACHE", shaper->limits->cache_bytes) / (thread_bytes * threads),
-                                           4 * shaper->limits->multiprocessors)));
+  if (pooled)
+    limit_blocks(shaper,
+                 min_long(POOL_BYTES / pooled, max_long(shaper->limits->cache_bytes / pooled,
+                                                        TUNE("T_POOLED", 16) * shaper->limits->multiprocessors)));
   return NULL;
 }
 
@@ -228,8 +245,7 @@ static void cover(Shaper *shaper, const long wanted[3]) {
 static void cover_grid(Shaper *shaper) {
   const prange_gpu_sweep *sweep = shaper->sweep;
   const long *threads = shaper->shape->grid.threads;
-  long filled = shaper->limits->multiprocessors * shaper->limits->threads_per_multiprocessor;
-  long unroll = iteration_count(sweep) / sweep->unroll >= filled ? TUNE("T_UNROLL", sweep->unroll) : 1;
+  long unroll = sweep->unroll * TUNE("T_UNROLL", 1);
   cover(shaper, (long[3]){divide_up(sweep->extent[0], threads[0] / shaper->shape->launch.team * unroll),
                           divide_up(sweep->extent[1], threads[1]), divide_up(sweep->extent[2], threads[2])});
   shaper->shape->partial_count = volume(shaper->shape->grid.blocks);
@@ -270,7 +286,7 @@ static void cover_tiles(Shaper *shaper) {
 
 static Shaper choose_kernel(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape *shape) {
   Shaper shaper = {.gpu = gpu, .sweep = sweep, .limits = &gpu->context->limits, .shape = shape};
-  *shape = (Shape){.kernel = sweep->kernels, .grid = {{1, 1, 1}, {1, 1, 1}, 0}, .launch.team = 1};
+  *shape = (Shape){.kernel = sweep->kernels, .grid = {{1, 1, 1}, {1, 1, 1}, 0, gpu->site}, .launch.team = 1};
   for (int axis = 0; axis < 3; axis++)
     sweep->extent[axis] = axis < sweep->rank ? max_long(sweep->extent[axis], 0) : 1;
 
@@ -280,8 +296,10 @@ static Shaper choose_kernel(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape *sha
   case PRANGE_GPU_SHARES: shape->grid.threads[0] = PRANGE_BLOCK; break;
   case PRANGE_GPU_GRID:
     shape->launch.team = sweep->team ? sweep->team : choose_team(&shaper);
-    choose_block(&shaper);
+    if (sweep->block[0] > 0)
+      shape->launch.team = (int)min_long(shape->launch.team, PRANGE_WARP);
     choose_kernel_for_team(&shaper);
+    choose_block(&shaper);
     break;
   }
   return shaper;

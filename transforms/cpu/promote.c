@@ -110,7 +110,7 @@ static bool stores_own_elements(const Promotion *promotion, const Stmt *loop) {
 static void note_reductions(const Promotion *promotion, Stmt *loop) {
   InnerLoop *inner = arena_copy(loop->inner, sizeof *inner);
   loop->inner = inner;
-  inner->is_independent_without_nan = false;
+  inner->is_independent_without_nan = inner->is_independent_but_for_updates = false;
   inner->reductions.count = inner->reductions.capacity = 0;
   inner->is_independent = stores_own_elements(promotion, loop);
   Vars own = stmt_declared_variables(loop);

@@ -30,7 +30,7 @@ static const Level *nested_level(const Nest *nest, const Stmt *block) {
   if (last->kind == STMT_IF && block_is_empty(last->otherwise) && is_repeatable_test(nest, last->value))
     return nested_level(nest, last->body);
   const Level *level = nest_level(nest, last);
-  bool qualifies = level && level->trips && level->inner->is_independent && only_folds_states(nest, level->inner) &&
+  bool qualifies = level && level->trips && is_unordered(level->inner) && only_folds_states(nest, level->inner) &&
                    is_repeatable(nest, BLOCK(last->init, last->test)) && is_repeatable_test(nest, level->inner->upper);
   return qualifies ? level : NULL;
 }

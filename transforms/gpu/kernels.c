@@ -97,7 +97,7 @@ static Nest *start_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep
   return nest;
 }
 
-static void map_iterations(Nest *nest) {
+static void map_iterations(Nest *nest, bool may_assume) {
   Kernel *kernel = nest->kernel;
   if (kernel->layout == LAYOUT_SINGLE)
     return;
@@ -108,6 +108,10 @@ static void map_iterations(Nest *nest) {
   }
   GridPlan grid = choose_grid(nest);
   map_teams(nest, grid);
+  if (!kernel->team_trips && pass_is_enabled(nest->unit, "collapse"))
+    merge_irregular_loops(nest, grid.innermost);
+  if (!kernel->team_trips && grid.innermost == nest->top && may_assume && pass_is_enabled(nest->unit, "tiling"))
+    stage_rows(nest);
   map_grid(nest, grid);
 }
 
@@ -184,10 +188,8 @@ static Kernel *assuming_kernel(const Unit *unit, const Plan *plan, const Sweep *
   nest->kernel->name = "apart";
   restrict_pointers(nest, true);
   align_records(nest);
-  if (!nest->kernel->condition && !is_wanted)
-    return NULL;
-  map_iterations(nest);
-  return finish_kernel(nest)->translates ? NULL : nest->kernel;
+  map_iterations(nest, !plan->clauses.block.count);
+  return (nest->kernel->condition || is_wanted) && !finish_kernel(nest)->translates ? nest->kernel : NULL;
 }
 
 // A kernel for each inner nest, if one of them can be tiled.
@@ -215,7 +217,7 @@ static Kernel *plain_kernel(const Unit *unit, const Plan *plan, const Sweep *swe
   Stmt *body = sweep->kind == SWEEP_MAIN ? promoted_body(&(Site){unit, plan, sweep}) : stmt_clone(sweep->body, NULL);
   Nest *nest = start_kernel(unit, plan, sweep, body);
   restrict_pointers(nest, false);
-  map_iterations(nest);
+  map_iterations(nest, false);
   return finish_kernel(nest);
 }
 

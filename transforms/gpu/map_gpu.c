@@ -115,6 +115,8 @@ static void explain_kernel(SourceLoop *loop, const Kernel *kernel) {
     choose(loop, REMARK_CHOICE,
            format("'%s' is in shared memory%s%s", pad->name, pad->needs_shared ? "" : " if it fits, else in a pool",
                   pad->lane_bytes ? ", interleaved across the warp" : ""));
+  if (kernel->merges_loops)
+    choose(loop, REMARK_NEST, "nested loops of irregular length are merged, so that a warp's threads wait less");
   if (kernel->translates)
     choose(loop, REMARK_CHOICE, "some pointers keep the host's addresses, which each access looks up");
 }

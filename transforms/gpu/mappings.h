@@ -19,6 +19,11 @@ Stmts split_into_parts(const Sweep *sweep);
 // A sum of products becomes tiles. Returns false, with nothing changed, if the sweep is not one.
 bool map_contraction(Nest *nest);
 
+// For kernels with one thread to each iteration of `level`.
+void merge_irregular_loops(Nest *nest, const Level *level);
+// For kernels with one thread to each iteration of the sweep, whose arrays are distinct. Adds to the condition.
+void stage_rows(Nest *nest);
+
 // Before the pointers are analysed: small arrays with irregular subscripts become scratch buffers.
 void promote_local_arrays(Stmt *body);
 // Gives each allocation a pad.

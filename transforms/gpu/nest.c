@@ -4,7 +4,7 @@
 #include "transforms/gpu/accesses.h"
 #include <stdlib.h>
 
-enum { LARGEST_DEFINITION = 128, SMALL_BODY = 160, SEQUENTIAL_BYTES = 16 }; // the first two count nodes
+enum { LARGEST_DEFINITION = 128, SMALL_BODY = 400, SEQUENTIAL_BYTES = 16 }; // the first two count nodes
 
 // ---- The survey
 
@@ -47,8 +47,7 @@ static void note_reference(Surveyor *surveyor, const Expr *lvalue, bool is_store
     return;
   const Expr *address = expanded(surveyor, target_of(lvalue).address);
   PUSH(nest->references, (Reference){address, group, lvalue->type->size, is_store, level});
-  if (is_store)
-    map_put(&nest->expansions, lvalue, address);
+  map_put(&nest->expansions, lvalue, address);
 }
 
 static void survey(Surveyor *surveyor, Stmt *stmt, const Level *level);
@@ -165,6 +164,13 @@ bool is_sequential(const Level *level, const Reference *reference) {
 
 // ---- Statements
 
+bool is_unordered(const InnerLoop *inner) {
+  FOR_EACH_REF(reduction, inner->reductions)
+    if (reduction->fold.nan == NAN_RESTARTS)
+      return false;
+  return inner->is_independent || inner->is_independent_but_for_updates;
+}
+
 bool is_repeatable(const Nest *nest, const Stmt *stmt) {
   Vars own = stmt_declared_variables(nest->body);
   Stmts statements = stmt_descendants(stmt);
@@ -198,14 +204,40 @@ Stmts flattened(const Stmt *block) {
 }
 
 // Small bodies wait mostly for memory, so several at once hide that.
-static int unroll_factor(const Stmt *body) {
+static int unroll_factor(const Stmt *body, Axis axis) {
   if (stmt_has_kind(body, STMT_LOOP) || stmt_has_kind(body, STMT_CALL) || stmt_size(body) > SMALL_BODY)
     return 1;
-  Exprs nodes = stmt_nodes(body);
   int calls = 0;
-  FOR_EACH(node, nodes)
+  FOR_EACH(node, stmt_nodes(body))
     calls += node->kind == EXPR_CALL;
-  return calls > 1 ? 2 : 4;
+  return axis == AXIS_X && getenv("T_STEPS") ? atoi(getenv("T_STEPS")) : calls > 1 && axis == AXIS_TEAM ? 2 : 4;
+}
+
+// A compiler moves no load across a branch, and these have some.
+static bool has_branches(const Stmt *body) {
+  FOR_EACH(node, stmt_nodes(body))
+    if (type_is_floating(node->type) && ((node->kind == EXPR_CALL && node->function->name[0] != 'f') ||
+                                         (node->kind == EXPR_BINARY && node->op == OP_DIVIDE)))
+      return true;
+  return stmt_has_kind(body, STMT_UPDATE);
+}
+
+// The addresses that every iteration of the sweep loads from, next to those of its neighbours.
+static Exprs streams_of(const Nest *nest) {
+  Exprs addresses = {0};
+  Vars own = stmt_declared_variables(nest->body);
+  FOR_EACH(stmt, flattened(nest->body))
+    FOR_EACH(read, stmt_own_reads(stmt)) {
+      const Expr *address = map_get(&nest->expansions, read);
+      bool is_new = address && !expr_reads_memory(address) && !expr_mentions_any(address, own) &&
+                    is_sequential(nest->top, &(Reference){.address = address, .size = read->type->size}) &&
+                    !group_keeps_host_addresses(pointers_group(nest->pointers, address));
+      FOR_EACH(known, addresses)
+        is_new = is_new && !expr_equal(known, address);
+      if (is_new)
+        PUSH(addresses, address);
+    }
+  return addresses;
 }
 
 static const Expr *trip_count(const InnerLoop *inner, const Expr *first) {
@@ -231,7 +263,11 @@ static const Expr *open_up(const Level *level) {
 
 static Stmt *spread_loop(Nest *nest, Spread spread, Stmt *body, Loc loc) {
   Stmt *loop = stmt_at(stmt_counting_loop(spread.index, expr_zero(spread.index->type), spread.count, body), loc);
-  spread.unroll = spread.axis == AXIS_X || spread.axis == AXIS_TEAM ? unroll_factor(body) : 1;
+  spread.unroll = spread.axis == AXIS_X || spread.axis == AXIS_TEAM ? unroll_factor(body, spread.axis) : 1;
+  if (spread.axis == AXIS_X && nest->plan->clauses.block.count) // a thread's steps need blocks of whole warps
+    spread.unroll = 1;
+  if (spread.unroll > 1 && body == nest->body && has_branches(body) && !getenv("T_NOFETCH"))
+    spread.prefetches = streams_of(nest);
   if (spread.axis == AXIS_X)
     nest->kernel->unroll = spread.unroll;
   map_put(&nest->kernel->spreads, loop, arena_copy(&spread, sizeof spread));
@@ -240,7 +276,9 @@ static Stmt *spread_loop(Nest *nest, Spread spread, Stmt *body, Loc loc) {
 
 Stmt *spread_level(Nest *nest, const Level *level, Axis axis) {
   if (!level->loop) {
-    Spread spread = {.axis = axis, .index = level->index, .count = level->trips};
+    const Var *counter = nest->sweep->counter;
+    Spread spread = {
+        .axis = axis, .index = level->index, .count = level->trips, .is_narrow = counter && counter->type->size < 8};
     return nest->kernel->body = BLOCK(spread_loop(nest, spread, nest->body, nest->plan->loop->loc));
   }
   const InnerLoop *inner = level->inner;
@@ -249,7 +287,10 @@ Stmt *spread_level(Nest *nest, const Level *level, Axis axis) {
   const Expr *first = open_up(level);
   const Type *index_type =
       axis == AXIS_TEAM && inner->counter->type == type_int() ? type_integer(4, false) : type_long();
-  Spread spread = {.axis = axis, .index = var_new(level->index->name, index_type), .inner = inner};
+  Spread spread = {.axis = axis,
+                   .index = var_new(level->index->name, index_type),
+                   .is_narrow = inner->counter->type->size < 8,
+                   .inner = inner};
   spread.count = expr_var(block_define(block, "count", expr_cast(index_type, trip_count(inner, first))));
   Stmt *body = BLOCK(stmt_set(inner->counter, counter_at(inner, first, expr_var(spread.index))), level->body);
   block_add(block, spread_loop(nest, spread, body, block->loc));

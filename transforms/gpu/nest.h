@@ -45,6 +45,8 @@ const Expr *slope_along(const Level *level, const Expr *expanded);
 bool is_sequential(const Level *level, const Reference *reference); // it moves by about its own size
 bool is_within(const Level *level, const Level *outer);             // or the same
 
+bool is_unordered(const InnerLoop *inner); // its iterations may run at once, if updates are atomic
+
 // Whether any number of threads may run it, in any order with the sweep's other work: it only sets the iteration's own
 // variables, from memory that the sweep does not change.
 bool is_repeatable(const Nest *nest, const Stmt *stmt);

@@ -49,13 +49,20 @@ static bool is_short(const Level *level) {
   return level && level->trips && level->trips->kind == EXPR_INT && (int64_t)level->trips->bits <= SHORT_LOOP;
 }
 
+// A NaN makes some minima and maxima depend on the order. Such a loop is run again in order, so it must have no
+// effects.
+static bool can_be_rerun(const Nest *nest, const Level *level) {
+  return level->inner->is_independent_without_nan && !written_in(nest, level->body) &&
+         level->loop->init->statements.count == 1;
+}
+
 static bool can_be_shared(const Nest *nest, const Level *level) {
-  if (!level || !level->inner->is_independent || is_short(level) || (written_in(nest, level->body) & REACHES_OWN))
+  if (!level || !(is_unordered(level->inner) || can_be_rerun(nest, level)) || is_short(level) ||
+      (written_in(nest, level->body) & REACHES_OWN))
     return false;
   Vars allowed = stmt_declared_variables(level->body);
   FOR_EACH_REF(reduction, level->inner->reductions) {
-    Fold fold = reduction->fold;
-    if (fold.op >= COMBINE_LAST || fold.nan == NAN_RESTARTS)
+    if (reduction->fold.op >= COMBINE_LAST)
       return false;
     PUSH(allowed, reduction->var);
   }
@@ -117,15 +124,6 @@ static const Reference *stream_of(const Teamwork *work, const Level *level) {
   return NULL;
 }
 
-// One that jumps along the loop, as down a column, with the neighbouring iterations beside it.
-static const Reference *crossing_of(const Teamwork *work, const Level *level) {
-  FOR_EACH_REF(reference, work->nest->references)
-    if (is_sequential(work->across, reference) && expr_mentions(reference->address, level->index) &&
-        !is_sequential(level, reference))
-      return reference;
-  return NULL;
-}
-
 // Where loops differ in length, their streams together fill the array.
 static const Expr *estimated_trips(const Nest *nest, const Level *level, const Reference *stream) {
   if (level->trips)
@@ -145,11 +143,12 @@ static void describe(const Teamwork *work) {
   FOR_EACH(level, work->shared_loops)
     if (stream_of(work, level) && !stream_of(work, typical))
       typical = level;
-  const Reference *stream = stream_of(work, typical), *crossing = crossing_of(work, typical);
+  const Reference *stream = stream_of(work, typical);
   Kernel *kernel = work->nest->kernel;
   kernel->team_trips = estimated_trips(work->nest, typical, stream);
   kernel->team_element = stream ? stream->size : 0;
-  kernel->team_crossing = crossing ? crossing->size : 0;
+  FOR_EACH(level, work->shared_loops)
+    kernel->updates_collide |= level->inner->is_independent_but_for_updates;
 }
 
 // ---- Rewriting
@@ -173,6 +172,44 @@ static void share_loop(Nest *nest, const Level *level) {
   }
 }
 
+typedef struct NanWatch {
+  const InnerLoop *inner;
+  Var *has_nan;
+} NanWatch;
+
+static Stmt *note_nan(Var *has_nan, Var *var) {
+  return stmt_set(has_nan,
+                  expr_binary(OP_OR, expr_var(has_nan), expr_binary(OP_NOT_EQUAL, expr_var(var), expr_var(var))));
+}
+
+static Stmt *watch_for_nan(Stmt *stmt, void *context) {
+  const NanWatch *watch = context;
+  FOR_EACH_REF(reduction, watch->inner->reductions)
+    if (reduction->fold.nan == NAN_RESTARTS && stmt_written_variable(stmt) == reduction->var)
+      return BLOCK(stmt, note_nan(watch->has_nan, reduction->var));
+  return stmt;
+}
+
+static void share_loop_unless_nan(Nest *nest, const Level *level) {
+  Stmt *in_order = stmt_clone(level->loop, NULL), *start = stmt_block(), *restart = stmt_block();
+  InnerLoop *inner = arena_copy(level->inner, sizeof *inner);
+  NanWatch watch = {level->inner, block_define(start, "has_nan", expr_int(type_int(), 0))};
+  FOR_EACH_REF(reduction, inner->reductions) {
+    block_add(restart, stmt_set(reduction->var, expr_var(block_define(start, "before", expr_var(reduction->var)))));
+    if (reduction->fold.nan == NAN_RESTARTS)
+      block_add(start, note_nan(watch.has_nan, reduction->var));
+  }
+  walk_stmt(level->body, &(Walker){.after_stmt = watch_for_nan, .context = &watch});
+  inner->reductions = LIST_COPY(inner->reductions);
+  PUSH(inner->reductions, (InnerReduction){watch.has_nan, {.op = COMBINE_OR}});
+  Level watched = *level;
+  watched.inner = inner;
+  share_loop(nest, &watched);
+  Stmt *shared = arena_copy(level->loop, sizeof *shared);
+  block_add_all(start, BLOCK(shared, stmt_if(expr_var(watch.has_nan), BLOCK(restart, in_order), NULL)));
+  *level->loop = *start;
+}
+
 void map_teams(Nest *nest, GridPlan grid) {
   Teamwork work = {.nest = nest, .across = grid.axes.items[0]};
   if (nest->kernel->pads.count || !pass_is_enabled(nest->unit, "collapse") ||
@@ -184,5 +221,5 @@ void map_teams(Nest *nest, GridPlan grid) {
     *store = *BLOCK(meeting(), stmt_if(leads(), moved, NULL), meeting());
   }
   FOR_EACH(loop, work.shared_loops)
-    share_loop(nest, loop);
+    (loop->inner->is_independent_without_nan ? share_loop_unless_nan : share_loop)(nest, loop);
 }

@@ -112,12 +112,18 @@ static bool stay_apart(const Draft *draft, const LoopFacts *loop, Access *a, Acc
   return overlap != NULL;
 }
 
+static bool is_update(const Draft *draft, const Access *access) {
+  const Group *group = group_of(draft, access);
+  return group && group->treatment == GROUP_ACCUMULATED && !draft_is_trusted(draft);
+}
+
 // A nest that can be reordered is worth more than a product that may be its own factor.
-static bool make_memory_independent(Draft *draft, const LoopFacts *loop) {
+static bool make_memory_independent(Draft *draft, const LoopFacts *loop, bool ignores_updates) {
   Accesses inside = {0};
   Overlaps distinct = {0};
   FOR_EACH(access, draft->facts->accesses)
-    if (context_is_in_loop(access->context, loop) && !belongs_to_iteration(access, loop))
+    if (context_is_in_loop(access->context, loop) && !belongs_to_iteration(access, loop) &&
+        !(ignores_updates && is_update(draft, access)))
       PUSH(inside, access);
   for (int i = 0; i < inside.count; i++)
     for (int j = 0; j <= i; j++)
@@ -142,12 +148,14 @@ bool describe_inner_loops(Draft *draft) {
     loop->stmt->inner = inner;
     if (!inner)
       continue;
-    inner->is_independent = !draft->checker && !has_ordered_call(draft, loop->stmt) &&
-                            find_reductions(draft, loop, inner) && make_memory_independent(draft, loop);
-    if (!inner->is_independent)
+    bool only_reduces = !draft->checker && !has_ordered_call(draft, loop->stmt) && find_reductions(draft, loop, inner);
+    inner->is_independent = only_reduces && make_memory_independent(draft, loop, false);
+    inner->is_independent_but_for_updates =
+        only_reduces && !inner->is_independent && draft_is_for_gpu(draft) && make_memory_independent(draft, loop, true);
+    if (!inner->is_independent && !inner->is_independent_but_for_updates)
       inner->reductions.count = 0;
     FOR_EACH_REF(reduction, inner->reductions)
-      inner->is_independent_without_nan |= reduction->fold.nan == NAN_RESTARTS;
+      inner->is_independent_without_nan |= inner->is_independent && reduction->fold.nan == NAN_RESTARTS;
     inner->is_independent &= !inner->is_independent_without_nan;
   }
   return true;

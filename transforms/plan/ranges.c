@@ -132,6 +132,41 @@ static void note_overwriting(Draft *draft, const Group *group) {
     footprint->is_overwritten = host_test(draft, is_overwritten);
 }
 
+static bool is_repeated(const Access *access) {
+  const LoopFacts *innermost = context_loop(access->context);
+  for (const LoopFacts *loop = innermost->parent; loop && loop->depth > 1; loop = loop->parent)
+    if (!CONTAINS(term_parts(access->address), loop->counter))
+      return CONTAINS(term_parts(access->address), innermost->counter);
+  return false;
+}
+
+static void note_rows(Draft *draft, const Group *group) {
+  bool has_repeats = false;
+  FOR_EACH(access, group->accesses)
+    has_repeats |= is_repeated(access);
+  if (!has_repeats || !draft_is_for_gpu(draft) || group->treatment != GROUP_PLAIN || draft->found)
+    return;
+  Term *stride = NULL, *least = NULL, *end = NULL;
+  FOR_EACH(access, group->accesses) {
+    Polynomial within, step = polynomial_divide(access_offset(draft->facts, access)->polynomial,
+                                                polynomial_single(1, TERMS(draft->facts->loop->counter)), &within);
+    Term *own_stride = polynomial_term(draft->scene.terms, step);
+    const Bounds *bounds = affine_bounds(draft->facts, polynomial_term(draft->scene.terms, within), access->context);
+    if (!bounds || !step.count || own_stride->depth > 0 || (stride && stride != own_stride) || access->size->depth > 0)
+      return;
+    Term *first = term_select(bounds->is_reached, bounds->least, draft_constant(draft, INT32_MAX));
+    Term *beyond =
+        term_select(bounds->is_reached, term_add(bounds->greatest, access->size), draft_constant(draft, INT32_MIN));
+    least = stride ? term_binary(TERM_MIN, least, first) : first;
+    end = stride ? term_binary(TERM_MAX, end, beyond) : beyond;
+    stride = own_stride;
+  }
+  const Expr *start = host_number(draft, "row_start", least),
+             *bytes = host_number(draft, "row_bytes", term_difference(end, least));
+  group->footprint->rows =
+      MAKE(Rows, .start = start, .bytes = bytes, .stride = host_number(draft, "row_stride", stride));
+}
+
 bool bound_statically(Draft *draft, Group *group) {
   Term *size = object_size(draft, group->base);
   Accesses bounded = {0};
@@ -152,6 +187,7 @@ bool bound_statically(Draft *draft, Group *group) {
              is_clipped ? term_binary(TERM_MIN, group->end, size) : group->end);
     group->footprint->is_tight = draft_is_for_gpu(draft);
     note_overwriting(draft, group);
+    note_rows(draft, group);
   }
   return true;
 }

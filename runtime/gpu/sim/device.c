@@ -6,7 +6,10 @@
 #include "runtime/cpu/support.h"
 #include "runtime/gpu/ranges.h"
 #include "runtime/gpu/sim/threads.h"
+#include <link.h>
+#include <prange/sim.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -173,6 +176,47 @@ const char *prange_dev_occupancy(const prange_kernel *kernel, long threads, long
   return NULL;
 }
 
+static const prange_site *running_site;
+
+static _Noreturn void report_access(long address, const char *what) {
+  prange_sim_index thread = prange_sim.thread, block = prange_sim.block;
+  prange_fail(running_site, "simulator: thread (%u,%u,%u) of block (%u,%u,%u) accesses %#lx, which is %s", thread.x,
+              thread.y, thread.z, block.x, block.y, block.z, address, what);
+}
+
+static int is_constant(struct dl_phdr_info *image, size_t size, void *address) {
+  (void)size;
+  for (const ElfW(Phdr) *segment = image->dlpi_phdr; segment < image->dlpi_phdr + image->dlpi_phnum; segment++)
+    if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) &&
+        (size_t)address - image->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+      return 1;
+  return 0;
+}
+
+void prange_sim_check_address(long address) {
+  if (!prange_sim_is_thread_memory(address) && !find(address) && !dl_iterate_phdr(is_constant, (void *)address))
+    report_access(address, "not device memory");
+}
+
+static _Thread_local bool is_in_kernel;
+static struct sigaction outer_handler;
+
+// A fault of another thread happens again, and then meets the program's own handler.
+static void on_fault(int number, siginfo_t *fault, void *context) {
+  (void)context;
+  if (is_in_kernel)
+    report_access((long)fault->si_addr, "out of bounds");
+  sigaction(number, &outer_handler, NULL);
+}
+
+static void run_watched(const prange_kernel *kernel, const Grid *grid, void **arguments) {
+  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, &outer_handler);
+  is_in_kernel = true;
+  prange_sim_run(kernel, grid, arguments);
+  is_in_kernel = false;
+  sigaction(SIGSEGV, &outer_handler, NULL);
+}
+
 static bool is_launchable(const Grid *grid) {
   const long *count = grid->blocks, *threads = grid->threads;
   return count[0] <= INT_MAX && count[1] <= 65535 && count[2] <= 65535 && threads[2] <= 64 &&
@@ -184,11 +228,12 @@ const char *prange_dev_launch(const prange_kernel *kernel, const Grid *grid, voi
   if (!is_launchable(grid) || is_injected("launch", &launches))
     return "invalid launch configuration";
   start_work();
+  running_site = grid->site;
   const char *earlier_fault = lasting_fault;
   if (is_injected("kernel", &kernels))
     lasting_fault = "an illegal memory access was encountered";
   else
-    prange_sim_run(kernel, grid, arguments);
+    run_watched(kernel, grid, arguments);
   finish_work();
   return earlier_fault;
 }

@@ -9,6 +9,8 @@ enum { STACK_BYTES = 1 << 20, GUARD_BYTES = 64 << 10 }; // a GPU thread may have
 // NOLINTBEGIN(bugprone-reserved-identifier)
 __attribute__((weak, visibility("default"))) void __sanitizer_start_switch_fiber(void **, const void *, size_t);
 __attribute__((weak, visibility("default"))) void __sanitizer_finish_switch_fiber(void *, const void **, size_t *);
+__attribute__((weak, visibility("default"))) void *__asan_get_current_fake_stack(void);
+__attribute__((weak, visibility("default"))) void *__asan_addr_is_in_fake_stack(void *, void *, void **, void **);
 // NOLINTEND(bugprone-reserved-identifier)
 
 #ifdef __x86_64__
@@ -50,6 +52,11 @@ void prange_fiber_create(Fiber *fiber, void (*main)(void)) {
     prange_fail(NULL, "the simulator has no memory for a thread's stack");
   *fiber = (Fiber){.stack = memory + GUARD_BYTES, .stack_size = STACK_BYTES};
   prepare(fiber, memory + GUARD_BYTES, main);
+}
+
+bool prange_fiber_is_in_moved_frame(long address) {
+  return __asan_addr_is_in_fake_stack &&
+         __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)address, NULL, NULL);
 }
 
 static Fiber *leaving;

@@ -1,5 +1,6 @@
 // runtime/gpu/sim/fiber.h: stacks that take turns on one thread.
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 #include <ucontext.h>
 
@@ -17,3 +18,5 @@ typedef struct Fiber {
 void prange_fiber_create(Fiber *fiber, void (*main)(void));
 void prange_fiber_arrive(void); // `main` calls this first
 void prange_fiber_switch(Fiber *from, Fiber *to);
+bool prange_fiber_is_in_moved_frame(
+    long address); // AddressSanitizer keeps some of the running fiber's frames elsewhere

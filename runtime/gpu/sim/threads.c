@@ -25,6 +25,7 @@ struct prange_sim_place prange_sim;
 static struct {
   void (*kernel)(void **arguments);
   void **arguments;
+  Range shared;
   Thread threads[MOST_THREADS];
   int count, started, running;
   bool is_reversed;
@@ -137,6 +138,13 @@ static void run_block(void) {
     }
 }
 
+bool prange_sim_is_thread_memory(long address) {
+  Range byte = {address, address + 1};
+  return ranges_overlap(byte, block.shared) ||
+         ranges_overlap(byte, range_at(active->stack, (long)active->stack_size)) ||
+         prange_fiber_is_in_moved_frame(address);
+}
+
 static prange_sim_index index_of(long x, long y, long z) {
   return (prange_sim_index){(unsigned)x, (unsigned)y, (unsigned)z};
 }
@@ -151,6 +159,7 @@ void prange_sim_run(const prange_kernel *kernel, const Grid *grid, void **argume
   prange_sim.block_size = index_of(threads[0], threads[1], threads[2]);
   prange_sim.grid_size = index_of(blocks[0], blocks[1], blocks[2]);
   prange_sim.shared = prange_gpu_malloc((size_t)grid->shared_bytes);
+  block.shared = range_at(prange_sim.shared, grid->shared_bytes);
   for (long id = 0; id < blocks[0] * blocks[1] * blocks[2]; id++) {
     prange_sim.block = index_of(id % blocks[0], id / blocks[0] % blocks[1], id / blocks[0] / blocks[1]);
     memset(prange_sim.shared, POISON, (size_t)grid->shared_bytes);

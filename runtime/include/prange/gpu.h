@@ -112,7 +112,9 @@ enum {
   PRANGE_GPU_IS_REPRODUCIBLE = 8,
   PRANGE_GPU_IS_SEARCH = 16,
   PRANGE_GPU_MAY_ABORT = 32,
-  PRANGE_GPU_TRANSLATES = 64, // it looks host addresses up in prange_launch.mappings
+  PRANGE_GPU_TRANSLATES = 64,       // it looks host addresses up in prange_launch.mappings
+  PRANGE_GPU_UPDATES_COLLIDE = 128, // so a team cannot share a private copy of an array
+  PRANGE_GPU_NEEDS_WARPS = 256,     // along the first axis, unless one block covers that
 };
 
 typedef struct prange_gpu_bins {
@@ -143,9 +145,8 @@ typedef struct prange_gpu_sweep {
   int unroll;    // iterations of a thread along the first axis
   long block[3]; // the user's clause, or zeros
 
-  long team_trips;    // if threads can share inner loops: how long those are
-  long team_element;  // and the element's size, if each iteration has its own stretch of an array
-  long team_crossing; // or if each has a column of one
+  long team_trips;   // if threads can share inner loops: how long those are
+  long team_element; // and the element's size, if each iteration has its own stretch of an array
 
   const int *arrays;
   int array_count;

@@ -32,6 +32,8 @@ PRANGE_SIM_EXTERN struct prange_sim_place {
 void prange_sim_sync_block(int line);
 // Waits for the lanes in `mask`, and returns the value that `lane` gave.
 unsigned prange_sim_shuffle(unsigned mask, unsigned value, int lane);
+// Ends the program with a message if a GPU could not reach the address.
+void prange_sim_check_address(long address);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

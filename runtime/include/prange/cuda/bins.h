@@ -9,7 +9,7 @@ namespace prange {
 template <class T, bool is_sum, class Fold> struct Bins {
   const prange_launch &launch;
   const prange_bins &where;
-  const Team &team;
+  Team team;
   T identity;
   Fold fold;
   long shift = 0; // from an element to the thread's copy of it, in the pool or counted within shared memory

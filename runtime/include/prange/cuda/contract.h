@@ -54,6 +54,7 @@ template <class T, int width, int threads, bool along_depth, class Address> stru
 
   Storage &storage;
   Address address;
+  const char *own_run = nullptr; // if the lines that the thread fetches lie side by side
 
   // Lines past the edge repeat the last, and their results are dropped.
   PRANGE_DEVICE void aim(long first, long count) const {
@@ -61,20 +62,58 @@ template <class T, int width, int threads, bool along_depth, class Address> stru
       storage.lines[line] = (const char *)address(least(first + line, count - 1), 0);
   }
 
-  // So do steps past the depth, which are not added.
+  using Element = decltype(address(0, 0));
+  static constexpr bool fetches_runs = !along_depth && is_same<Element, T *> && threads * run <= slice_depth * width;
+  static constexpr int runs_across = width / run;
+
+  // Once all have aimed.
+  PRANGE_DEVICE void find_own_run() {
+    const char *const *lines = &storage.lines[threadIdx.x % runs_across * run];
+    own_run = lines[0];
+    for (int i = 1; i < run; i++)
+      own_run = lines[i] == lines[0] + i * sizeof(T) ? own_run : nullptr;
+  }
+
+  // Steps past the depth repeat the last too, and are not added.
+  PRANGE_DEVICE long offset_of(unsigned step, unsigned depth) const {
+    return (const char *)address(0, least(step, depth - 1)) - (const char *)address(0, 0);
+  }
+
+  PRANGE_DEVICE void fetch_runs(int side, unsigned first_step, unsigned depth) const {
+    int line = threadIdx.x % runs_across * run, own_step = threadIdx.x / runs_across;
+    PRANGE_UNROLL
+    for (int i = 0; i < slice_depth; i += threads / runs_across) {
+      long offset = offset_of(first_step + own_step + i, depth);
+      T *to = &storage.slices[side][own_step + i][line];
+      if (own_run && (unsigned long)(own_run + offset) % sizeof(Run) == 0) {
+        start_copy((Run *)to, (const Run *)(own_run + offset));
+        continue;
+      }
+      PRANGE_UNROLL
+      for (int k = 0; k < run; k++)
+        start_copy(to + k, (Element)(storage.lines[line + k] + offset));
+    }
+  }
+
   PRANGE_DEVICE void fetch(int side, unsigned first_step, unsigned depth) const {
+    if constexpr (fetches_runs)
+      fetch_runs(side, first_step, depth);
+    else
+      fetch_elements(side, first_step, depth);
+  }
+
+  PRANGE_DEVICE void fetch_elements(int side, unsigned first_step, unsigned depth) const {
     constexpr int across = along_depth ? threads / slice_depth : width < threads ? width : threads;
     constexpr int down = threads / across;
     int first_line = along_depth ? threadIdx.x / down : threadIdx.x % across;
     int own_step = along_depth ? threadIdx.x % down : threadIdx.x / across;
     PRANGE_UNROLL
     for (int i = 0; i < slice_depth; i += down) {
-      unsigned step = least(first_step + own_step + i, depth - 1);
-      long offset = (const char *)address(0, step) - (const char *)address(0, 0);
+      long offset = offset_of(first_step + own_step + i, depth);
       T *to = &storage.slices[side][own_step + i][first_line];
       PRANGE_UNROLL
       for (int line = 0; line < width; line += across)
-        start_copy(to + line, (decltype(address(0, 0)))(storage.lines[first_line + line] + offset));
+        start_copy(to + line, (Element)(storage.lines[first_line + line] + offset));
     }
   }
 
@@ -90,6 +129,17 @@ template <class T, int width, int threads, bool along_depth, class Address> stru
       PRANGE_UNROLL
       for (int k = 0; k < run; k++)
         values[i + k] = loaded.at[k];
+    }
+  }
+
+  template <int own> static PRANGE_DEVICE void store(T *lines, const T (&values)[own], int thread) {
+    PRANGE_UNROLL
+    for (int i = 0; i < own; i += run) {
+      Run stored;
+      PRANGE_UNROLL
+      for (int k = 0; k < run; k++)
+        stored.at[k] = values[i + k];
+      *reinterpret_cast<Run *>(lines + line_of<own>(thread, i)) = stored;
     }
   }
 };
@@ -143,20 +193,31 @@ PRANGE_DEVICE void contract(long rows, long columns, unsigned depth, LeftAt left
   left.aim(top, rows);
   right.aim(first, columns);
   __syncthreads();
+  left.find_own_run();
+  right.find_own_run();
 
+  // Shared memory serves a 16-byte load twice as fast if threads share it in pairs, so they form squares of four.
   constexpr int threads_across = Tile::columns / Tile::own_columns;
-  int y = threadIdx.x / threads_across, x = threadIdx.x % threads_across;
+  int square = threadIdx.x / 2;
+  int y = square / threads_across * 2 + threadIdx.x % 2, x = square % threads_across;
   T sums[Tile::own_rows][Tile::own_columns] = {};
   multiply_tile<Tile>(sums, left, right, term, depth, y, x);
 
+  // Each row of sums passes through shared memory, so that neighbouring threads finish neighbouring columns.
+  auto *passage = reinterpret_cast<T(*)[Tile::columns]>(shared_memory());
+  static_assert(Tile::threads * Tile::own_columns * sizeof(T) <= Tile::shared_bytes, "it takes the factors' place");
   PRANGE_UNROLL
   for (int i = 0; i < Tile::own_rows; i++) {
-    long row = top + Left::template line_of<Tile::own_rows>(y, i);
+    __syncthreads();
+    Right::template store<Tile::own_columns>(passage[y], sums[i], x);
+    __syncthreads();
     PRANGE_UNROLL
     for (int j = 0; j < Tile::own_columns; j++) {
-      long column = first + Right::template line_of<Tile::own_columns>(x, j);
-      if (row < rows && column < columns)
-        finish(row, column, sums[i][j]);
+      int own_y = (j * Tile::threads + threadIdx.x) / Tile::columns,
+          own_x = (j * Tile::threads + threadIdx.x) % Tile::columns;
+      long row = top + Left::template line_of<Tile::own_rows>(own_y, i);
+      if (row < rows && first + own_x < columns)
+        finish(row, first + own_x, passage[own_y][own_x]);
     }
   }
 }

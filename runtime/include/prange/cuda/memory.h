@@ -10,15 +10,15 @@ static PRANGE_DEVICE long scratch_offset(const prange_pad &pad, long lane_bytes)
   return warp_in_block() * PRANGE_WARP * pad.bytes + lane_in_warp() * (lane_bytes ? lane_bytes : pad.bytes);
 }
 
-static PRANGE_DEVICE char *shared_scratch(const prange_pad &pad, long lane_bytes) {
-  return shared_memory() + (int)(pad.shared_offset + scratch_offset(pad, lane_bytes));
+static PRANGE_DEVICE unsigned char *shared_scratch(const prange_pad &pad, long lane_bytes) {
+  return (unsigned char *)shared_memory() + (int)(pad.shared_offset + scratch_offset(pad, lane_bytes));
 }
 
-static PRANGE_DEVICE char *scratch(const prange_pad &pad, long lane_bytes) {
+static PRANGE_DEVICE unsigned char *scratch(const prange_pad &pad, long lane_bytes) {
   if (!pad.pool)
     return shared_scratch(pad, lane_bytes);
   long threads = (threads_in_block() + PRANGE_WARP - 1) / PRANGE_WARP * PRANGE_WARP;
-  return pad.pool + block_in_grid() * threads * pad.bytes + scratch_offset(pad, lane_bytes);
+  return (unsigned char *)pad.pool + block_in_grid() * threads * pad.bytes + scratch_offset(pad, lane_bytes);
 }
 
 // All threads call this before any calls `translate`, which device functions can then do without a parameter.
@@ -38,6 +38,10 @@ template <class T> __device__ inline T *translate(T *pointer, long offset = 0) {
     if (first[count / 2].low <= address)
       first += count / 2;
   bool is_mapped = count > 0 && first->low <= address && address < first->high;
+#ifdef PRANGE_CUDASIM
+  if (!is_mapped)
+    prange_sim_check_address(address);
+#endif
   return is_mapped ? (T *)((long)pointer + first->shift) : pointer;
 }
 

@@ -25,11 +25,6 @@ static __device__ __forceinline__ char *shared_memory() {
 #define PRANGE_NO_UNROLL _Pragma("unroll 1")
 #endif
 
-#ifdef T_RESIDENT
-#define PRANGE_BOUNDS PRANGE_BLOCK, T_RESIDENT
-#else
-#define PRANGE_BOUNDS PRANGE_BLOCK
-#endif
 #define PRANGE_DEVICE __device__ __forceinline__
 #define PRANGE_EXPORT extern "C" __attribute__((visibility("hidden"))) const prange_kernel
 
@@ -44,6 +39,26 @@ template <class To, class From> PRANGE_DEVICE To bit_cast(const From &from) {
   To to = {};
   ::memcpy(&to, &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
   return to;
+}
+
+// The same value, of which the compiler then knows nothing.
+template <class T> PRANGE_DEVICE T prange_opaque(T value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == 8)
+    asm volatile("" : "+l"(value));
+  else
+    asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
+// Starts loads into the cache.
+template <class... T> PRANGE_DEVICE void prefetch([[maybe_unused]] const T *...addresses) {
+#ifdef __CUDA_ARCH__
+  const void *all[] = {addresses...};
+  for (const void *address : all)
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+#endif
 }
 
 // Lets an array be a parameter.

@@ -4,22 +4,6 @@
 
 namespace prange {
 
-// Visits first, first + stride, ... below `count`. Unrolled steps have no branch between them, so their loads overlap.
-template <int unroll, class Index, class Body>
-PRANGE_DEVICE void stride_over(Index first, Index stride, Index count, Body body) {
-  Index index = first;
-  PRANGE_NO_UNROLL
-  for (; index + (unroll - 1) * stride < count; index += unroll * stride) {
-    PRANGE_UNROLL
-    for (int step = 0; step < unroll; step++)
-      body(index + step * stride);
-  }
-  PRANGE_UNROLL
-  for (int step = 0; step < unroll - 1; step++)
-    if (index + step * stride < count)
-      body(index + step * stride);
-}
-
 // Neighbouring threads that run one iteration together: all compute its scalars, and they share out its inner loops.
 // The size is a power of two. A team larger than a warp is the whole block.
 struct Team {
@@ -40,8 +24,19 @@ struct Team {
       __syncwarp(mask);
   }
 
+  // Unrolled steps have no branch between them, so their loads overlap.
   template <int unroll, class Index, class Body> PRANGE_DEVICE void spread(Index count, Body body) const {
-    stride_over<unroll, Index>(lane, size, count, body);
+    Index index = lane;
+    PRANGE_NO_UNROLL
+    for (; index + (unroll - 1) * size < count; index += unroll * size) {
+      PRANGE_UNROLL
+      for (int step = 0; step < unroll; step++)
+        body(index + step * size);
+    }
+    PRANGE_UNROLL
+    for (int step = 0; step < unroll - 1; step++)
+      if (index + step * size < count)
+        body(index + step * size);
   }
 
   // Every member gets the same bits: the members' values, folded with the leader's first.
@@ -64,18 +59,65 @@ struct Team {
   }
 };
 
+// Most threads make one trip, so the compiler must not spend instructions on preparing for more.
+template <class Body> PRANGE_DEVICE void stride_over(long first, long stride, long count, Body body) {
+  PRANGE_NO_UNROLL
+  for (long index = first; index < count; index += stride)
+    body(prange_opaque(index));
+}
+
 // Each covers `count` iterations with one axis of the grid, however large that is.
-template <int unroll, class Body> PRANGE_DEVICE void spread_x(const Team &team, long count, Body body) {
+template <class Body> PRANGE_DEVICE void spread_x(const Team &team, long count, Body body) {
   long teams = team.divide(blockDim.x);
-  stride_over<unroll, long>(blockIdx.x * teams + team.divide(threadIdx.x), gridDim.x * teams, count, body);
+  stride_over(blockIdx.x * teams + team.divide(threadIdx.x), gridDim.x * teams, count, body);
 }
 
 template <class Body> PRANGE_DEVICE void spread_y(long count, Body body) {
-  stride_over<1, long>(blockIdx.y * blockDim.y + threadIdx.y, gridDim.y * blockDim.y, count, body);
+  stride_over(blockIdx.y * blockDim.y + threadIdx.y, gridDim.y * blockDim.y, count, body);
 }
 
 template <class Body> PRANGE_DEVICE void spread_z(long count, Body body) {
-  stride_over<1, long>(blockIdx.z * blockDim.z + threadIdx.z, gridDim.z * blockDim.z, count, body);
+  stride_over(blockIdx.z * blockDim.z + threadIdx.z, gridDim.z * blockDim.z, count, body);
+}
+
+// For small bodies, a warp takes a run of `steps` times its width, and `visit` gets each thread's first iteration in
+// it. The block's width is a multiple of a warp's, or else covers `count`.
+template <int steps, class Visit> PRANGE_DEVICE void spread_runs(long count, Visit visit) {
+  unsigned lane = threadIdx.x % PRANGE_WARP;
+  long first = (long)blockIdx.x * (blockDim.x * steps) + ((threadIdx.x - lane) * steps + lane);
+  stride_over(first, (long)gridDim.x * (blockDim.x * steps), count, visit);
+}
+
+// In the type of the loop's counter, the steps differ only in the constant offsets of their loads and stores.
+template <int steps, class Counter, class Body> PRANGE_DEVICE void spread_x(long count, Body body) {
+  long whole_runs_below = least<long>(count, sizeof(Counter) < 8 ? __INT_MAX__ : count) - (steps - 1) * PRANGE_WARP;
+  spread_runs<steps>(count, [&](long first) {
+    if (first < whole_runs_below) {
+      Counter start = prange_opaque((Counter)first);
+      PRANGE_UNROLL
+      for (int step = 0; step < steps; step++)
+        body(start + step * PRANGE_WARP);
+    } else {
+      PRANGE_UNROLL
+      for (int step = 0; step < steps; step++)
+        if (first + step * PRANGE_WARP < count)
+          body(first + step * PRANGE_WARP);
+    }
+  });
+}
+
+template <int steps, class Fetch, class Body> PRANGE_DEVICE void spread_x_fetching(long count, Fetch fetch, Body body) {
+  spread_runs<steps>(count, [&](long first) {
+    long end = least(first + steps * PRANGE_WARP, count);
+    if (first + (steps - 1) * PRANGE_WARP < end) {
+      PRANGE_UNROLL
+      for (int step = 0; step < steps; step++)
+        fetch(first + step * PRANGE_WARP);
+    }
+    PRANGE_NO_UNROLL
+    for (long index = first; index < end; index += PRANGE_WARP)
+      body(index);
+  });
 }
 
 // Like spread_x, until some thread's `first` names an earlier iteration.
