@@ -30,6 +30,7 @@ typedef struct Contraction {
   const Expr *depth;                        // host expression (long)
   Stmt *left, *right;                       // blocks that return a factor's address
   bool left_along_depth, right_along_depth; // consecutive steps are neighbours in memory
+  bool is_convolution;                      // it has several loops of steps, and may well have few columns
   Stmt *finish;                             // does an iteration's work, given `sum`
 } Contraction;
 

@@ -2,7 +2,7 @@
 #include "codegen/cuda/signature.h"
 #include "ir/walk.h"
 
-enum { TILINGS = 3 };                                  // the variants of prange::Tiling
+enum { TILINGS = 3, CONVOLUTION_TILINGS = 5 };         // the variants of prange::Tiling
 static const int team_sizes[] = {0, 1, 4, 8, 32, 128}; // 0 stands for any
 
 Sweeps sweeps_with_kernels(const Plan *plan) {
@@ -39,7 +39,9 @@ const char *kernel_table(const Plan *plan, const Sweep *sweep, const Kernel *ker
 }
 
 int kernel_table_size(const Kernel *kernel) {
-  return kernel->contraction ? TILINGS : kernel->has_fixed_teams ? COUNT_OF(team_sizes) : 1;
+  if (kernel->contraction)
+    return kernel->contraction->is_convolution ? CONVOLUTION_TILINGS : TILINGS;
+  return kernel->has_fixed_teams ? COUNT_OF(team_sizes) : 1;
 }
 
 int kernel_variant(const Kernel *kernel, int position) { return kernel->contraction ? position : team_sizes[position]; }

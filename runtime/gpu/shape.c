@@ -170,7 +170,7 @@ static const char *place_scratches(Shaper *shaper) {
   long threads = volume(shaper->shape->grid.threads), pooled = 0;
   long budget = shaper->limits->shared_per_block * threads / (TUNE("T_WARPS", 2) * PRANGE_WARP) - 1024;
   for (prange_gpu_scratch *scratch = sweep->scratches; scratch < sweep->scratches + sweep->scratch_count; scratch++) {
-    if (scratch->bytes > POOL_BYTES / threads)
+    if (scratch->bytes < 0 || scratch->bytes > POOL_BYTES / threads)
       return "an iteration needs too much scratch memory";
     scratch->device = (prange_pad){.bytes = round_up(max_long(scratch->bytes, 1), max_long(scratch->align, 16))};
     long bytes = scratch->device.bytes * threads;

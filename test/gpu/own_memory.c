@@ -6,7 +6,7 @@
 // CHECK-LABEL: ==== smooth
 // CHECK-DAG: 'weights' is in shared memory if it fits, else in a pool, interleaved
 // CHECK-DAG: 'rows' is in shared memory if it fits, else in a pool, interleaved
-void smooth(int count, int length, int pitch, int steps, const long *weights, long *rows) {
+void smooth(int count, int length, int pitch, int steps, const long *weights, long *rows, int *even) {
 #pragma prange
   for (int r = 0; r < count; r++) {
     long *row = rows + r * pitch, saved[length];
@@ -16,9 +16,9 @@ void smooth(int count, int length, int pitch, int steps, const long *weights, lo
       for (int k = 1; k < length; k++)
         row[k] = (row[k - 1] + weights[r * length + k] * saved[length - k]) % 1009;
     }
-    if (row[2] % 2)
+    if (row[length - 1] % 2)
       continue;
-    row[0] = -1;
+    even[r]++;
   }
 }
 
@@ -55,10 +55,10 @@ int main(void) {
   FILL(weights, 1); FILL(rows, 2); FILL(start, 3);
   int shapes[][4] = {{300, 20, 23, 3}, {70, 120, 120, 2}, {40, 900, 900, 2}, {50, 3, 3, 2}, {50, 20, 20, 0}};
   for (int i = 0; i < 5; i++) {
-    smooth(shapes[i][0], shapes[i][1], shapes[i][2], shapes[i][3], weights, rows);
+    smooth(shapes[i][0], shapes[i][1], shapes[i][2], shapes[i][3], weights, rows, start);
     SHOW(rows);
   }
-  smooth(100, 20, 20, 2, rows, rows);
+  smooth(100, 20, 20, 2, rows, rows, start);
   SHOW(rows);
   wander(500, start, out);
   SHOW(out);

@@ -101,8 +101,11 @@ int main(void) {
   SHOW(fc);
   distances(67, 45, 19, bytes, ib, ic);
   SHOW(ic);
-  convolve(3, 20, 34, fa, fb, fc);
-  SHOW(fc);
+  int banks[][2] = {{3, 30}, {4, 13}, {3, 13}, {8, 3}};
+  for (int i = 0; i < 4; i++) {
+    convolve(banks[i][0], banks[i][1], 34, fa, fb, fc);
+    SHOW(fc);
+  }
   linked(40, fa, fb, fc);
   SHOW(fc);
 }

@@ -6,7 +6,7 @@
 #include "transforms/gpu/mappings.h"
 
 enum { LEAST_SIDE = 8, LEAST_AREA = 512, LEAST_DEPTH = 4 }; // below these, most of a tile would be padding
-enum { LEAST_TUNED_COLUMNS = 3 };                           // the tuner has narrower tiles
+enum { LEAST_NARROW_COLUMNS = 3 };                          // convolutions and the tuner have narrower tiles
 enum { MOST_BATCHES = 65535 };
 
 typedef struct Factor {
@@ -264,10 +264,10 @@ static void require_size(Kernel *kernel, Levels levels, int64_t least, int64_t m
 
 // A few results with very long sums would keep only a few blocks busy.
 static void require_worthwhile_sizes(const Product *product, Kernel *kernel) {
+  bool has_narrow_tiles = kernel->contraction->is_convolution || product->nest->unit->settings.tune;
   require_size(kernel, product->batches, 1, MOST_BATCHES);
   require_size(kernel, product->rows, LEAST_SIDE, 1L << 30);
-  require_size(kernel, product->columns, product->nest->unit->settings.tune ? LEAST_TUNED_COLUMNS : LEAST_SIDE,
-               1L << 30);
+  require_size(kernel, product->columns, has_narrow_tiles ? LEAST_NARROW_COLUMNS : LEAST_SIDE, 1L << 30);
   require_size(kernel, product->steps, LEAST_DEPTH, 1L << 30);
   const Expr *area = times(total_trips(product->rows), total_trips(product->columns));
   require(kernel, expr_long(LEAST_AREA), area);
@@ -277,12 +277,13 @@ static void require_worthwhile_sizes(const Product *product, Kernel *kernel) {
 static void restate(const Product *product) {
   const Type *position = type_integer(4, false);
   Factor left = product->factors.items[0], right = product->factors.items[1];
-  Contraction *tiles = MAKE(Contraction, .batch = var_new("batch", position), .row = var_new("row", position),
-                            .column = var_new("column", position), .step = var_new("step", position),
-                            .left_value = left.value, .right_value = right.value, .term = product->term,
-                            .sum = var_new("total", left.value->type), .depth = total_trips(product->steps),
-                            .left_along_depth = is_along_depth(product, product->rows, left.address),
-                            .right_along_depth = is_along_depth(product, product->columns, right.address));
+  Contraction *tiles =
+      MAKE(Contraction, .batch = var_new("batch", position), .row = var_new("row", position),
+           .column = var_new("column", position), .step = var_new("step", position), .left_value = left.value,
+           .right_value = right.value, .term = product->term, .sum = var_new("total", left.value->type),
+           .depth = total_trips(product->steps), .is_convolution = product->steps.count > 1,
+           .left_along_depth = is_along_depth(product, product->rows, left.address),
+           .right_along_depth = is_along_depth(product, product->columns, right.address));
   left.value->name = "left";
   right.value->name = "right";
   tiles->left = address_function(product, tiles, product->rows, tiles->row, left.address);

@@ -52,8 +52,6 @@ bool add_main_sweep(Draft *draft) {
   add_body(draft, plan->main);
   finish_sweep(draft, plan->main);
   FOR_EACH(group, draft->groups) {
-    // The output of a loop that stops early may be shorter than its range.
-    group->footprint->is_tight &= !draft->found || !group->footprint->writes || group->filter;
     if (group->treatment != GROUP_PRIVATE || group->keeps_last || plan->in_order)
       PUSH(plan->footprints, group->footprint);
   }

@@ -137,6 +137,37 @@ static void guard_reused_loads(Draft *draft) {
         forbid_writing_in_place(draft, group);
 }
 
+static bool is_read_in_every_iteration(const Draft *draft, const Group *group, const Access *write) {
+  FOR_EACH(access, group->accesses)
+    if (!access->is_write && access->address == write->address && access->size == write->size &&
+        context_is_within(draft->facts->loop->inside, context_without_assertions(access->context)))
+      return true;
+  return false;
+}
+
+static bool is_swept_already(const Draft *draft, const Footprint *footprint) {
+  FOR_EACH_REF(step, draft->plan->steps)
+    if (step->sweep && CONTAINS(step->sweep->footprints, footprint))
+      return true;
+  return false;
+}
+
+// The output of a loop that stops early may be shorter than its range, so a GPU measures it once the stop is known.
+static void doubt_outputs_of_search(Draft *draft) {
+  FOR_EACH(group, draft->groups) {
+    bool may_be_shorter = false;
+    FOR_EACH(access, group->accesses)
+      may_be_shorter |= access->is_write && !is_read_in_every_iteration(draft, group, access);
+    if (!may_be_shorter || group->filter || !group->footprint->is_tight)
+      continue;
+    group->footprint->is_tight = false;
+    if (group->base && group->treatment != GROUP_CELLS && !is_swept_already(draft, group->footprint)) {
+      group->unbounded = group->accesses;
+      group->least = group->end = NULL;
+    }
+  }
+}
+
 bool prepare_sweeps(Draft *draft) {
   FOR_EACH(group, draft->groups)
     if (wants_range(draft, group) && !is_bounded_by_count(draft, group) && !bound_statically(draft, group))
@@ -148,6 +179,8 @@ bool prepare_sweeps(Draft *draft) {
   FOR_EACH(group, draft->groups)
     if (wants_range(draft, group) && is_bounded_by_count(draft, group))
       bound_filter(draft, group);
+  if (draft->found)
+    doubt_outputs_of_search(draft);
   measure_ranges(draft);
   refine_rough_ranges(draft);
   guard_overlaps(draft, true);

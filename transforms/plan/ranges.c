@@ -101,7 +101,61 @@ static bool is_bounded(Draft *draft, const Group *group, Access *access, const T
   if (!access_is_affine(draft->facts, access) || !access_hull(draft->facts, access, &hull))
     return false;
   bool is_shared_with_gpu = draft_is_for_gpu(draft) && group->treatment != GROUP_CELLS;
-  return !is_shared_with_gpu || size || hull_is_tight(draft->facts, access, group->accesses);
+  return !is_shared_with_gpu || size ||
+         hull_is_tight(draft->facts, access, CONTAINS(group->accesses, access) ? group->accesses : ACCESSES(access));
+}
+
+// A share starts from the identity, so it may pass a test of a running value that the serial loop fails.
+static bool tests_partial_result(const Draft *draft, Term *test) {
+  FOR_EACH_REF(role, draft->roles) {
+    bool is_exact = role->is_observed && role->fold.op != COMBINE_ALL && role->fold.op != COMBINE_ANY;
+    if (!is_exact && term_depends_on(test, role->carried->var))
+      return true;
+  }
+  return false;
+}
+
+// The context with one condition to a link, and without such tests.
+static const Context *as_shares_see(const Draft *draft, const Context *context) {
+  if (!context || context == draft->facts->loop->inside)
+    return context;
+  const Context *outer = as_shares_see(draft, context->parent);
+  if (context->loop)
+    return MAKE(Context, .parent = outer, .loop = context->loop);
+  FOR_EACH(test, term_conjuncts(context->condition))
+    if (!tests_partial_result(draft, test))
+      outer = MAKE(Context, .parent = outer, .condition = test, .is_assertion = context->is_assertion);
+  return outer;
+}
+
+static bool has_link(const Context *context, const Context *link) {
+  while (context && (context->loop != link->loop || context->condition != link->condition))
+    context = context->parent;
+  return context != NULL;
+}
+
+static bool is_implied(const Context *weaker, const Context *stronger) {
+  while (weaker && has_link(stronger, weaker))
+    weaker = weaker->parent;
+  return !weaker;
+}
+
+// No inspection can tell where a share loads under such a test. Returns the load without the test, or NULL if one that
+// can be inspected loads the same bytes anyway.
+static Access *as_loaded_by_shares(const Draft *draft, const Group *group, Access *access) {
+  bool is_tested = false;
+  for (const Context *link = access->context; link; link = link->parent)
+    is_tested |= link->condition && tests_partial_result(draft, link->condition);
+  if (!is_tested || access->is_write || !draft_is_for_gpu(draft))
+    return access;
+  Access *wider = arena_copy(access, sizeof *access);
+  wider->context = as_shares_see(draft, access->context);
+  wider->offset = NULL;
+  FOR_EACH(other, group->accesses)
+    if (other->order < access->order && other->address == access->address && other->size == access->size &&
+        is_implied(as_shares_see(draft, other->context), wider->context))
+      return NULL;
+  return hull_is_tight(draft->facts, wider, ACCESSES(wider)) ? wider : access;
 }
 
 // The whole of what the types, the declared dimensions or the allocation allow.
@@ -171,7 +225,9 @@ bool bound_statically(Draft *draft, Group *group) {
   Term *size = object_size(draft, group->base);
   Accesses bounded = {0};
   FOR_EACH(access, group->accesses) {
-    PUSH(*(is_bounded(draft, group, access, size) ? &bounded : &group->unbounded), access);
+    Access *load = as_loaded_by_shares(draft, group, access);
+    if (load)
+      PUSH(*(is_bounded(draft, group, load, size) ? &bounded : &group->unbounded), load);
     if (!draft_require(draft, access_offset(draft->facts, access)->is_valid,
                        format("the subscripts of '%s' do not wrap", group->footprint->name)))
       return false;
