@@ -114,7 +114,7 @@ def run_race(race: Race) -> Result:
     log = work / "log"
     os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT), sys.stderr.fileno())
     os.environ.update(PRANGE_CACHE_DIR=str(work / "cache"), PRANGE_TUNE="ahead")
-    with locked(race.lock, fcntl.LOCK_SH):
+    with locked(race.lock, fcntl.LOCK_SH if on_gpu else fcntl.LOCK_EX):
         started = time.perf_counter()
         variants = search(load("tuned", "searching.so"), log)
         searching = time.perf_counter() - started
@@ -197,7 +197,7 @@ def main() -> int:
     parser.add_argument("--march", default="x86-64-v3")
     parser.add_argument("--seconds", default=0.5, type=float, help="of timing, for each workload")
     parser.add_argument(
-        "--jobs", default=1, type=int, help="builds or GPU searches at once; timing is always alone"
+        "--jobs", default=1, type=int, help="workloads at once; only GPU searches and setting up overlap"
     )
     args = parser.parse_args()
     names = sorted(path.parent.name for path in HERE.glob("*/workload.py"))
