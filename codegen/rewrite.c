@@ -148,16 +148,30 @@ static const char *indentation_at(const Passage *passage, int offset) {
   return string_slice(passage->text + offset, strspn(passage->text + offset, " \t"));
 }
 
-static void print_insertion(Text *out, const Insertion *insertion) {
+// What is inserted names variables, so no macro may stand in for them.
+static Strings macros_in_the_way(const Rewriter *rewriter, const Insertion *insertion) {
+  Strings names = {0};
+  FOR_EACH(name, rewriter->map->also_macros)
+    if (strstr(insertion->text, name))
+      PUSH(names, name);
+  return names;
+}
+
+static void print_insertion(const Rewriter *rewriter, Text *out, const Insertion *insertion) {
   const Anchor *anchor = insertion->anchor;
   bool has_own_lines = anchor->passage->file && anchor->position.line <= LAST_C89_LINE;
   const char *indentation = has_own_lines ? indentation_at(anchor->passage, anchor->offset) : "";
+  Strings macros = has_own_lines ? macros_in_the_way(rewriter, insertion) : (Strings){0};
+  FOR_EACH(name, macros)
+    text_add(out, "\n#pragma push_macro(\"%s\")\n#undef %s\n%s", name, name, indentation);
   for (const char *line = insertion->text; *line;) {
     size_t length = strcspn(line, "\n");
     text_append(out, line, length);
     line += length + (line[length] == '\n');
     text_add(out, "%s%s", has_own_lines ? "\n" : " ", *line ? indentation : "");
   }
+  FOR_EACH(name, macros)
+    text_add(out, "#pragma pop_macro(\"%s\")\n", name);
   if (has_own_lines) {
     print_position(out, anchor->position);
     text_add(out, "%s", indentation);
@@ -212,7 +226,7 @@ static void print_passage(const Rewriter *rewriter, Text *out, const Passage *pa
       const Insertion *insertion = &insertions.items[next];
       text_append(out, passage->text + printed, (size_t)(insertion->anchor->offset - printed));
       printed = insertion->anchor->offset;
-      print_insertion(out, insertion);
+      print_insertion(rewriter, out, insertion);
     }
     text_append(out, passage->text + printed, (size_t)(stop - printed));
     if (i < spans.count) {

@@ -36,7 +36,7 @@ static Unit *parse(const Options *options, const Source *source) {
   FOR_EACH(path, options->with_files)
     require_text_file(path);
   Strings flags = LIST_COPY(source->flags);
-  PUSH(flags, installation_include_flag());
+  words_append(&flags, installation_include_flags());
   return frontend_parse(&(FrontendInput){.path = source->path,
                                          .compiler = source->compiler,
                                          .compiler_flags = flags,

@@ -16,7 +16,11 @@ static const char *installed(const char *path) {
   return path_within(path_folder(path_folder(installation_executable())), path);
 }
 
-const char *installation_include_flag(void) { return format("-I%s", installed("include")); }
+// A native compiler searches /usr/include anyway, and a cross compiler must not.
+Strings installation_include_flags(void) {
+  const char *folder = installed("include");
+  return string_equal(folder, "/usr/include") ? (Strings){0} : WORDS(format("-I%s", folder));
+}
 
 // Generated code reinterprets memory as vectors, and passes wide ones between functions of its own.
 Strings installation_openmp_flags(void) {
@@ -54,7 +58,7 @@ Strings cuda_libraries(void) {
 }
 
 Strings installation_cflags(Backend backend) {
-  Strings flags = WORDS(installation_include_flag());
+  Strings flags = installation_include_flags();
   words_append(&flags, installation_openmp_flags());
   if (backend == BACKEND_CUDASIM)
     ADD_WORDS(&flags, "-DPRANGE_CUDASIM");

@@ -4,7 +4,7 @@
 #include "ir/unit.h"
 
 const char *installation_executable(void);
-const char *installation_include_flag(void);
+Strings installation_include_flags(void);
 
 Strings installation_openmp_flags(void);        // for out.omp.c
 Strings installation_archives(Backend backend); // in link order

@@ -150,6 +150,7 @@ Unit *parse_unit(const FrontendInput &input) {
   SourceMap *map = file.places().finish();
   for (const void *entity : program.declared_locally())
     PUSH(map->declared_locally, entity);
+  map->also_macros = program.also_macros();
   unit->source_map = map;
   return unit;
 }

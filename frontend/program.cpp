@@ -114,6 +114,8 @@ Var *Program::variable(const clang::VarDecl *any, const Function *owner) {
   ParsedFile &file = file_of(decl);
   Var *var = variables_[decl] = NEW(Var);
   var->name = decl->getIdentifier() ? keep(decl->getName()) : "unnamed";
+  if (decl->getIdentifier() && decl->getIdentifier()->hadMacroDefinition() && !strings_contain(also_macros_, var->name))
+    PUSH(also_macros_, var->name);
   var->is_vla = decl->getType()->isVariableArrayType();
   var->type = type(file.context(), best->getType());
   if (var->is_vla)

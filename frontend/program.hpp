@@ -28,6 +28,7 @@ public:
   // A definition that calls reach and that has not been lowered yet; null if there is none left.
   const clang::FunctionDecl *next_callee();
   llvm::ArrayRef<const void *> declared_locally() const { return declared_locally_; }
+  Strings also_macros() const { return also_macros_; }
 
   // Null unless Clang can work out the number, or null pointer, that `expr` is.
   const Expr *constant(const clang::ASTContext &context, const clang::Expr *expr);
@@ -54,6 +55,7 @@ private:
   llvm::DenseMap<const clang::Decl *, Function *> functions_;
   std::deque<const clang::FunctionDecl *> callees_;
   std::vector<const void *> declared_locally_;
+  Strings also_macros_ = {};
 };
 
 } // namespace prange

@@ -42,4 +42,5 @@ typedef struct SourceMap {
   const Passage *main;
   LIST(const Passage *) with_pragmas;
   LIST(const void *) declared_locally; // variables and functions with linkage that have no file-scope declaration
+  Strings also_macros;                 // names of variables that a macro has too, somewhere in the file
 } SourceMap;

@@ -103,7 +103,7 @@ static int run_users_command(const Options *options, const Command *command, Str
   PUSH(words, command->compiler);
   words_append(&words, arguments);
   if (command->stage != STAGE_QUERY && command_words(command, ROLE_INPUT).count)
-    PUSH(words, installation_include_flag());
+    words_append(&words, installation_include_flags());
   if (command->stage == STAGE_LINK)
     words_append(&words, toolchain_link_additions(options, command));
   return process_run(words);

@@ -50,7 +50,8 @@ Strings toolchain_reading_flags(const Job *job) {
 static Strings read_source(const Job *job, const char *stage) {
   Strings words = WORDS(job->command->compiler, stage);
   words_append(&words, toolchain_reading_flags(job));
-  ADD_WORDS(&words, installation_include_flag(), "-w", "-x", "c", job->path);
+  words_append(&words, installation_include_flags());
+  ADD_WORDS(&words, "-w", "-x", "c", job->path);
   return words;
 }
 
@@ -88,7 +89,8 @@ Strings toolchain_preprocess(const Job *job) {
 // The parts are joined as machine code, so none may be left for link-time optimisation. No object names a temporary.
 static Strings finish_compile(const Job *job, Strings words, const char *file, const char *output) {
   const char *shown_folder = string_slice(job->path, (size_t)(path_name(job->path) - job->path));
-  ADD_WORDS(&words, installation_include_flag(), "-fno-lto");
+  words_append(&words, installation_include_flags());
+  ADD_WORDS(&words, "-fno-lto");
   const char *mapped = is_clang(job->command) ? "debug" : "file"; // with "file", Clang also drops "./" from __FILE__
   ADD_WORDS(&words, format("-f%s-prefix-map=%s/=%s", mapped, path_folder(file), shown_folder));
   ADD_WORDS(&words, job->command->stage == STAGE_ASSEMBLY ? "-S" : "-c", file, "-o", output);
@@ -177,7 +179,8 @@ static Strings compile_for_gpu(const Job *job, const char *file, const char *out
   if (job->command->stage == STAGE_ASSEMBLY)
     console_fail(EXIT_BAD_CALL,
                  "the 'cuda' back end cannot stop at assembly; use -c, or translate to read the kernels");
-  Strings words = WORDS(nvcc, "-std=c++17", "-O3", "-lineinfo", "--threads=0", installation_include_flag());
+  Strings words = WORDS(nvcc, "-std=c++17", "-O3", "-lineinfo", "--threads=0");
+  words_append(&words, installation_include_flags());
   words_append(&words, architecture_flags(job->options->gpu_architectures));
   ADD_WORDS(&words, "-w",
             "-Xcompiler=-fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics,-fno-strict-aliasing");
