@@ -8,26 +8,31 @@
 #include "analysis/affine_state.h"
 
 enum {
-  OPERATIONS_PER_QUERY = 100000,
+  OPERATIONS_PER_QUERY = 400000,
   EFFORT_PER_LOOP = 40000,
-  EFFORT_OF_FAILURE = 1000,
+  EFFORT_OF_FAILURE = 5000,
   MOST_PIECES = 24,
   MOST_LOOP_FACTS = 4,
   MARKER_DEPTH = -1
 };
-
-static void free_context(void *context) { isl_ctx_free(context); }
-static void free_value(void *value) { isl_pw_aff_free(value); }
-static void free_set(void *set) { isl_set_free(set); }
 
 Affine *affine_of(Scene *scene) {
   if (!scene->affine) {
     scene->affine = MAKE(Affine, .context = isl_ctx_alloc());
     isl_options_set_on_error(scene->affine->context, ISL_ON_ERROR_CONTINUE);
     isl_ctx_set_max_operations(scene->affine->context, OPERATIONS_PER_QUERY);
-    arena_on_release(free_context, scene->affine->context);
   }
   return scene->affine;
+}
+
+void affine_release(Scene *scene) {
+  Affine *affine = affine_of(scene);
+  FOR_EACH_REF(value, affine->kept_values)
+    isl_pw_aff_free(*value);
+  FOR_EACH_REF(set, affine->kept_sets)
+    isl_set_free(*set);
+  isl_ctx_free(affine->context);
+  scene->affine = NULL;
 }
 
 Term *affine_marker(Scene *scene, int number) {
@@ -110,7 +115,7 @@ isl_pw_aff *affine_value(Scene *scene, Term *term) {
     isl_ctx_reset_operations(affine->context);
     value = atom(scene, term);
   }
-  arena_on_release(free_value, value);
+  PUSH(affine->kept_values, value);
   map_put(&affine->values, term, value);
   return isl_pw_aff_copy(value);
 }
@@ -149,7 +154,7 @@ isl_set *affine_truth(Scene *scene, Term *truth) {
     isl_ctx_reset_operations(affine->context);
     set = isl_pw_aff_gt_set(atom(scene, truth), constant(scene, 0));
   }
-  arena_on_release(free_set, set);
+  PUSH(affine->kept_sets, set);
   map_put(&affine->truths, truth, set);
   return isl_set_copy(set);
 }
@@ -258,10 +263,10 @@ static __isl_give isl_set *loop_facts(Scene *scene, Term *atom) {
   Map *known = &affine_of(scene)->loop_facts;
   if (!map_get(known, atom)) {
     isl_set *anything = universe(scene); // while it is being worked out
-    arena_on_release(free_set, anything);
+    PUSH(affine_of(scene)->kept_sets, anything);
     map_put(known, atom, anything);
     isl_set *facts = isl_set_coalesce(find_loop_facts(scene, atom));
-    arena_on_release(free_set, facts);
+    PUSH(affine_of(scene)->kept_sets, facts);
     if (facts && isl_set_n_basic_set(facts) <= MOST_LOOP_FACTS)
       map_put(known, atom, facts);
   }

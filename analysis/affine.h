@@ -7,6 +7,7 @@
 
 #include "analysis/facts.h"
 
+void affine_release(Scene *scene);
 bool affine_is_exhausted(const Scene *scene); // from then on every query fails
 
 // Atoms that stand for nothing in the program. Forgetting by depth keeps them.

@@ -11,9 +11,11 @@ typedef LIST(KnownBounds) KnownBoundsList;
 typedef struct Affine {
   isl_ctx *context;
   int effort;
-  Map values, truths; // from terms to isl objects
-  Map loop_facts;     // from atoms to isl sets
-  Map bounds;         // from terms to KnownBoundsList
+  Map values, truths;             // from terms to isl objects
+  Map loop_facts;                 // from atoms to isl sets
+  Map bounds;                     // from terms to KnownBoundsList
+  LIST(isl_pw_aff *) kept_values; // what the maps own
+  LIST(isl_set *) kept_sets;
 } Affine;
 
 Affine *affine_of(Scene *scene);

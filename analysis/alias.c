@@ -25,16 +25,41 @@ bool variable_is_exposed(const Var *var) {
   return var->storage != STORAGE_LOCAL || (var->is_address_taken && !var->is_vla);
 }
 
+// Each loop asks about the whole function, so that is walked once.
+typedef struct Overview {
+  Map writers; // from variables to Stmts
+  Map leaked;  // the pointers that are copied
+  bool has_opaque;
+} Overview;
+
+static bool leaks(const Stmt *stmt, const void *pointer);
+
+static const Overview *overview_of(const Function *function) {
+  if (function->overview)
+    return function->overview;
+  Overview *overview = NEW(Overview);
+  FOR_EACH(stmt, stmt_descendants(function->body)) {
+    const Var *written = stmt->kind != STMT_DECLARE || stmt->value ? stmt_written_variable(stmt) : NULL;
+    if (written && !map_get(&overview->writers, written))
+      map_put(&overview->writers, written, NEW(Stmts));
+    if (written)
+      PUSH(*(Stmts *)map_get(&overview->writers, written), stmt);
+    overview->has_opaque |= stmt->kind == STMT_OPAQUE;
+    FOR_EACH(expr, stmt_operands(stmt))
+      FOR_EACH(node, expr_nodes(expr))
+        if (node->kind == EXPR_VAR && node->type->kind == TYPE_POINTER && leaks(stmt, node->var))
+          map_put(&overview->leaked, node->var, node);
+  }
+  return ((Function *)function)->overview = overview;
+}
+
 static Stmts writers_of(const Function *function, const Var *var) {
-  Stmts writers = {0};
-  FOR_EACH(stmt, stmt_descendants(function->body))
-    if (stmt_written_variable(stmt) == var && (stmt->kind != STMT_DECLARE || stmt->value))
-      PUSH(writers, stmt);
-  return writers;
+  const Stmts *writers = map_get(&overview_of(function)->writers, var);
+  return writers ? *writers : (Stmts){0};
 }
 
 static bool is_fully_visible(const Function *function, const Var *var) {
-  return !variable_is_exposed(var) && !stmt_has_kind(function->body, STMT_OPAQUE);
+  return !variable_is_exposed(var) && !overview_of(function)->has_opaque;
 }
 
 bool variable_is_stable(const Function *function, const Var *var) {
@@ -195,7 +220,7 @@ Provenance provenance_of_pointer(const Function *function, const Stmt *loop, Var
                   is_followed_before(function->body, loop, pointer);
   bool is_parameter = CONTAINS(function->parameters, pointer);
   const Stmt *allocation = is_parameter ? NULL : allocation_of(function, pointer);
-  bool is_copied = !is_fully_visible(function, pointer) || stmt_any(function->body, leaks, pointer);
+  bool is_copied = !is_fully_visible(function, pointer) || map_get(&overview_of(function)->leaked, pointer);
   return (Provenance){.is_fresh = allocation && !is_copied,
                       .is_restrict = pointer->is_restrict && !is_copied,
                       .valid_bytes = is_valid ? pointer->type->element->size : 0,

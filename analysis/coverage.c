@@ -89,7 +89,7 @@ static __isl_give isl_set *exposed_bytes(Scene *scene, const Layout *layout, int
 Term *reads_are_covered(const Facts *facts, Accesses accesses, Term *bytes) {
   if (!can_compare(accesses))
     return NULL;
-  Layout layout = layout_in_rows(facts, with_twins_joined(accesses));
+  Layout layout = layout_in_rows(facts, with_twins_joined(accesses), USUAL_ROW);
   Term *all = term_constant(facts->scene->terms, 1);
   for (int read = 0; read < accesses.count && all; read++) {
     Term *covered = accesses.items[read]->is_write
@@ -119,7 +119,7 @@ static __isl_give isl_set *ever_written(Scene *scene, const Layout *layout) {
 bool last_iteration_writes_all(const Facts *facts, Accesses accesses) {
   if (!can_compare(accesses) || !loop_is_exact(facts->loop))
     return false;
-  Layout layout = layout_in_rows(facts, with_twins_joined(accesses));
+  Layout layout = layout_in_rows(facts, with_twins_joined(accesses), USUAL_ROW);
   Term *is_last = term_compare(OP_EQUAL, term_plus(facts->loop->counter, 1), facts->loop->trips);
   return affine_is_subset(ever_written(facts->scene, &layout), surely_written(facts->scene, &layout, NULL, is_last));
 }
@@ -127,7 +127,7 @@ bool last_iteration_writes_all(const Facts *facts, Accesses accesses) {
 bool each_time_writes_all(const Facts *facts, Accesses accesses, const Context *context) {
   if (!can_compare(accesses))
     return false;
-  Layout layout = layout_in_rows(facts, accesses);
+  Layout layout = layout_in_rows(facts, accesses, USUAL_ROW);
   return affine_is_subset(ever_written(facts->scene, &layout), surely_written(facts->scene, &layout, context, NULL));
 }
 
@@ -140,7 +140,7 @@ Term *range_is_overwritten(const Facts *facts, Accesses accesses) {
   Term *covered = reads_are_covered(facts, accesses, NULL);
   if (!covered || !term_is(covered, 1))
     return NULL;
-  Layout layout = layout_in_rows(facts, with_twins_joined(accesses));
+  Layout layout = layout_in_rows(facts, with_twins_joined(accesses), USUAL_ROW);
   Term *is_dense = term_constant(scene->terms, 1), *in_box = is_dense, *filled = is_dense, *all_reached = is_dense;
   for (int dimension = 0; dimension < layout.dimensions.count; dimension++) {
     Bounds box = {0}, bounds;
@@ -168,7 +168,7 @@ Term *range_is_overwritten(const Facts *facts, Accesses accesses) {
 
 static bool reaches_corners(const Facts *facts, Access *access) {
   Scene *scene = facts->scene;
-  Layout layout = layout_in_rows(facts, ACCESSES(access));
+  Layout layout = layout_in_rows(facts, ACCESSES(access), USUAL_ROW);
   int count = layout.dimensions.count;
   bool reaches = count <= MOST_CORNER_DIMENSIONS;
   for (int corner = 0; reaches && corner < 1 << count; corner++) {

@@ -12,14 +12,14 @@ typedef struct Question {
   bool includes_same_iteration;
   const LoopFacts *paced; // for dependence_ahead
   int lead;
-  bool has_rows;
+  int shortest_row; // 0 for whole addresses
   Layout layout;
   bool is_exact;
 } Question;
 
 // Dimensions in which both accesses stay at one subscript while the loop runs cannot tell iterations apart.
 static Layout pair_layout(const Question *question, Access *first, Access *second) {
-  Layout all = (question->has_rows ? layout_in_rows : layout_of)(question->facts, ACCESSES(first, second));
+  Layout all = layout_in_rows(question->facts, ACCESSES(first, second), question->shortest_row);
   Layout layout = {.accesses = all.accesses};
   FOR_EACH_REF(dimension, all.dimensions) {
     Term *const *subscripts = dimension->subscripts.items;
@@ -66,7 +66,7 @@ static __isl_give isl_set *conflicts(Question *question) {
 }
 
 // The parameters for which every loop around the accesses is long, or as long as it can be.
-static __isl_give isl_set *long_runs(const Question *question) {
+static __isl_give isl_set *long_runs(const Question *question, int long_inner_run) {
   Scene *scene = question->facts->scene;
   isl_set *all = affine_domain(scene, NULL, NULL, NULL);
   FOR_EACH(access, question->layout.accesses)
@@ -74,7 +74,9 @@ static __isl_give isl_set *long_runs(const Question *question) {
       isl_set *runs = affine_with_ranges(scene, affine_domain(scene, loop->inside, loop->outside, NULL));
       for (const LoopFacts *outer = loop->parent; outer; outer = outer->parent)
         runs = isl_set_intersect(runs, affine_domain(scene, outer->inside, outer->outside, NULL));
-      Term *is_late = term_compare(OP_GREATER_EQUAL, loop->counter, term_constant(scene->terms, LONG_RUN - 1));
+      Term *is_late = term_compare(
+          OP_GREATER_EQUAL, loop->counter,
+          term_constant(scene->terms, (loop->depth > question->loop->depth ? long_inner_run : LONG_RUN) - 1));
       isl_set *long_ones = isl_set_intersect(isl_set_copy(runs), affine_truth(scene, is_late));
       bool is_short = affine_is_empty(isl_set_copy(long_ones));
       isl_set_free(is_short ? long_ones : runs);
@@ -83,12 +85,10 @@ static __isl_give isl_set *long_runs(const Question *question) {
   return all;
 }
 
-static bool holds_in_long_runs(const Question *question, __isl_take isl_set *set) {
-  if (affine_is_empty(long_runs(question))) {
-    isl_set_free(set);
-    return false;
-  }
-  return affine_is_subset(long_runs(question), set);
+static bool holds_in_long_runs(const Question *question, int long_inner_run, __isl_take isl_set *set) {
+  isl_set *runs = long_runs(question, long_inner_run);
+  bool are_possible = !affine_is_empty(isl_set_copy(runs));
+  return affine_is_subset(runs, set) && are_possible;
 }
 
 // Addresses are equal only if subscripts are, provided that each stride exceeds all that the smaller ones can span.
@@ -150,7 +150,7 @@ static Term *subscripts_never_meet(Question *question, Dependence *dependence) {
   Term *meet = affine_is_empty(isl_set_copy(when)) ? term_constant(scene->terms, 0) : NULL;
   if (!meet) {
     dependence->kind = kind_of_meeting(question);
-    if (holds_in_long_runs(question, isl_set_copy(when)))
+    if (holds_in_long_runs(question, LONG_RUN, isl_set_copy(when)))
       dependence->kind = question->is_exact ? DEPENDENCE_CERTAIN : dependence->kind;
     else if (dependence->kind == DEPENDENCE_POSSIBLE)
       meet = affine_test(scene, isl_set_copy(when),
@@ -166,7 +166,8 @@ Term *guard_against(const Facts *facts, Accesses accesses, isl_set *set) {
   Term *happens = NULL;
   if (affine_is_empty(isl_set_copy(when)))
     happens = term_constant(scene->terms, 0);
-  else if (!holds_in_long_runs(&(Question){.facts = facts, .layout.accesses = accesses}, isl_set_copy(when)))
+  else if (!holds_in_long_runs(&(Question){.facts = facts, .loop = facts->loop, .layout.accesses = accesses}, LONG_RUN,
+                               isl_set_copy(when)))
     happens =
         affine_test(scene, isl_set_copy(when), affine_forget(affine_domain(scene, facts->loop->inside, NULL, NULL), 1));
   isl_set_free(when);
@@ -188,7 +189,7 @@ static Dependence work_out(Question *question, Access *first, Access *second) {
   Term *guard = never_meet;
   if (!affine_implies(facts->scene, facts->loop->inside, long_enough)) {
     guard = term_or(term_and(never_meet, long_enough), hulls_are_apart(facts, first, second));
-    dependence.rows_overlap = holds_in_long_runs(question, affine_truth(facts->scene, term_not(guard)));
+    dependence.rows_overlap = holds_in_long_runs(question, 2, affine_truth(facts->scene, term_not(guard)));
   }
   dependence.kind = dependence.rows_overlap ? kind_of_meeting(question) : DEPENDENCE_NONE;
   dependence.guards_only_strides = term_is(never_meet, 1);
@@ -197,19 +198,30 @@ static Dependence work_out(Question *question, Access *first, Access *second) {
   return dependence;
 }
 
-// Rows of a constant length make the question small, and its guard one on strides. Whole addresses are exact.
-static Dependence work_out_either_way(Question *question, Access *first, Access *second) {
-  Question in_rows = *question;
-  in_rows.has_rows = true;
+static bool work_out_in_rows(Question question, int shortest_row, Access *first, Access *second,
+                             Dependence *dependence) {
   Accesses both = ACCESSES(first, second);
-  if (first->size && second->size &&
-      layout_in_rows(question->facts, both).dimensions.count > layout_of(question->facts, both).dimensions.count) {
-    Dependence dependence = work_out(&in_rows, first, second);
-    dependence.is_in_rows = true;
-    if (dependence.kind != DEPENDENCE_ON_DATA && !dependence.rows_overlap)
-      return dependence;
-  }
-  return work_out(question, first, second);
+  if (!first->size || !second->size ||
+      layout_in_rows(question.facts, both, shortest_row).dimensions.count ==
+          layout_of(question.facts, both).dimensions.count)
+    return false;
+  question.shortest_row = shortest_row;
+  *dependence = work_out(&question, first, second);
+  dependence->shortest_row = shortest_row;
+  return dependence->kind != DEPENDENCE_ON_DATA && !dependence->rows_overlap;
+}
+
+// Rows of a constant length make the question small, and its guard one on strides. Whole addresses are exact, but would
+// blame a[3 * i + k] for a loop over k that is never so long.
+static Dependence work_out_either_way(const Question *question, Access *first, Access *second) {
+  Dependence in_rows;
+  if (work_out_in_rows(*question, USUAL_ROW, first, second, &in_rows))
+    return in_rows;
+  Question flat = *question;
+  Dependence whole = work_out(&flat, first, second);
+  bool is_rescued = whole.kind > DEPENDENCE_ON_DATA && work_out_in_rows(*question, 2, first, second, &in_rows) &&
+                    in_rows.kind == DEPENDENCE_NONE && in_rows.guards_only_strides;
+  return is_rescued ? in_rows : whole;
 }
 
 typedef struct KnownAnswer {
@@ -304,7 +316,7 @@ static Term *pick_small(Scene *scene, isl_set **set, Term *atom) {
 
 const Witness *dependence_witness(const Facts *facts, const Dependence *dependence) {
   Scene *scene = facts->scene;
-  Question question = {.facts = facts, .loop = facts->loop, .has_rows = dependence->is_in_rows};
+  Question question = {.facts = facts, .loop = facts->loop, .shortest_row = dependence->shortest_row};
   question.layout = pair_layout(&question, dependence->first, dependence->second);
   isl_set *set = conflicts(&question);
   Witness witness = {.offset = term_constant(scene->terms, 0)};

@@ -16,7 +16,7 @@ typedef struct Dependence {
   Term *guard;
   bool guards_only_strides; // the guard fails only for arrays whose rows overlap
   bool rows_overlap;        // that is why it is DEPENDENCE_POSSIBLE
-  bool is_in_rows;          // it was found with layout_in_rows
+  int shortest_row;         // of the layout that it was found in
 } Dependence;
 
 // Between different iterations of `loop`, within one iteration of the loops around it.

@@ -229,6 +229,15 @@ static Term *integer_binary(Evaluator *evaluator, const Expr *expr, Term *a, Ter
   }
 }
 
+void rely_on_reloads(Evaluator *evaluator, Term *term, Term *other) {
+  if (!evaluator->stores.count || term->depth == 0)
+    return;
+  FOR_EACH(part, term_parts(term))
+    if (part->load && part->load->spans_store && part->load->reach.base &&
+        (!other || CONTAINS(term_parts(other), part)))
+      PUSH_UNIQUE(evaluator->scene->reloaded, part->load->reach.base);
+}
+
 static Term *evaluate_binary(Evaluator *evaluator, const Expr *expr) {
   Term *a = evaluate_expr(evaluator, operand(expr, 0));
   if (expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE) {
@@ -237,6 +246,8 @@ static Term *evaluate_binary(Evaluator *evaluator, const Expr *expr) {
     return term_binary(expr->op == OP_AND_THEN ? TERM_AND : TERM_OR, term_truth(a), b);
   }
   Term *b = evaluate_expr(evaluator, operand(expr, 1));
+  if (term_is_integer(a))
+    rely_on_reloads(evaluator, a, b);
   if (op_is_comparison(expr->op))
     return term_compare(expr->op, a, b);
   if (expr->op == OP_DISTANCE) {

@@ -42,6 +42,7 @@ Path path_copy(Path path) {
 }
 
 void assume(Evaluator *evaluator, Term *condition, bool is_assertion) {
+  rely_on_reloads(evaluator, condition, NULL);
   if (!term_is(condition, 1))
     evaluator->path.context =
         MAKE(Context, .parent = evaluator->path.context, .condition = condition, .is_assertion = is_assertion);

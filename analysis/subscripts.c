@@ -131,11 +131,8 @@ static void add_strides(Polynomials *strides, Summands summands) {
     add_stride(strides, *candidate);
 }
 
-// Shorter strides are those of interleaved data.
-enum { SHORTEST_ROW = 8 };
-
-static void add_constant_strides(Polynomials *strides, Summands written, Wide element) {
-  for (Wide last = SHORTEST_ROW * element - 1, next = 0;; last = next, next = 0) {
+static void add_constant_strides(Polynomials *strides, Summands written, Wide shortest) {
+  for (Wide last = shortest - 1, next = 0;; last = next, next = 0) {
     FOR_EACH_REF(summand, written) {
       Wide size =
           summand->coefficient.count && !polynomial_degree(summand->coefficient) ? content_of(summand->coefficient) : 0;
@@ -148,7 +145,7 @@ static void add_constant_strides(Polynomials *strides, Summands written, Wide el
   }
 }
 
-static Polynomials find_strides(TermTable *terms, Accesses accesses, Polynomials offsets, bool has_rows) {
+static Polynomials find_strides(TermTable *terms, Accesses accesses, Polynomials offsets, int shortest_row) {
   Summands written = {0}, expanded = {0};
   for (int i = 0; i < accesses.count; i++) {
     Summands own = {0};
@@ -162,9 +159,9 @@ static Polynomials find_strides(TermTable *terms, Accesses accesses, Polynomials
   Polynomials strides = {0};
   add_strides(&strides, written);
   add_strides(&strides, expanded);
-  if (has_rows && !strides.count && accesses.items[0]->size->kind == TERM_CONSTANT &&
+  if (shortest_row && !strides.count && accesses.items[0]->size->kind == TERM_CONSTANT &&
       accesses.items[0]->size->value > 0)
-    add_constant_strides(&strides, written, accesses.items[0]->size->value);
+    add_constant_strides(&strides, written, shortest_row * accesses.items[0]->size->value);
   return strides;
 }
 
@@ -196,9 +193,9 @@ static Polynomial *subscripts_of(const Facts *facts, Polynomial offset, const Co
   return subscripts;
 }
 
-static Layout layout_of_offsets(const Facts *facts, Accesses accesses, Polynomials offsets, bool has_rows) {
+static Layout layout_of_offsets(const Facts *facts, Accesses accesses, Polynomials offsets, int shortest_row) {
   TermTable *terms = facts->scene->terms;
-  Polynomials strides = find_strides(terms, accesses, offsets, has_rows);
+  Polynomials strides = find_strides(terms, accesses, offsets, shortest_row);
   Layout layout = {.accesses = accesses};
   PUSH(layout.dimensions, (Dimension){.stride = term_constant(terms, 1)});
   FOR_EACH_REF(stride, strides)
@@ -219,11 +216,11 @@ static Polynomials offsets_of(const Facts *facts, Accesses accesses) {
 }
 
 Layout layout_of(const Facts *facts, Accesses accesses) {
-  return layout_of_offsets(facts, accesses, offsets_of(facts, accesses), false);
+  return layout_of_offsets(facts, accesses, offsets_of(facts, accesses), 0);
 }
 
-Layout layout_in_rows(const Facts *facts, Accesses accesses) {
-  return layout_of_offsets(facts, accesses, offsets_of(facts, accesses), true);
+Layout layout_in_rows(const Facts *facts, Accesses accesses, int shortest_row) {
+  return layout_of_offsets(facts, accesses, offsets_of(facts, accesses), shortest_row);
 }
 
 isl_set *layout_elements(Scene *scene, const Layout *layout, int access) {
@@ -261,7 +258,7 @@ bool layout_bounds(const Facts *facts, const Layout *layout, int access, int dim
 static bool hull_of(const Facts *facts, Access *access, Polynomial offset, Bounds *hull) {
   Polynomials offsets = {0};
   PUSH(offsets, offset);
-  Layout layout = layout_of_offsets(facts, ACCESSES(access), offsets, false);
+  Layout layout = layout_of_offsets(facts, ACCESSES(access), offsets, 0);
   if (!layout_bounds(facts, &layout, 0, 0, hull))
     return false;
   for (int i = 1; i < layout.dimensions.count; i++) {

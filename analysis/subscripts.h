@@ -24,7 +24,9 @@ typedef struct Layout {
 } Layout;
 
 Layout layout_of(const Facts *facts, Accesses accesses);
-Layout layout_in_rows(const Facts *facts, Accesses accesses); // also makes dimensions of long constant strides
+// Also makes dimensions of the constant strides of at least so many elements. Short ones are mostly interleaved data.
+enum { USUAL_ROW = 8 };
+Layout layout_in_rows(const Facts *facts, Accesses accesses, int shortest_row);
 Accesses accesses_of(int count, Access *const *items);
 #define ACCESSES(...) accesses_of(COUNT_OF(((Access *[]){__VA_ARGS__})), (Access *[]){__VA_ARGS__})
 

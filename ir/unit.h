@@ -27,10 +27,11 @@ struct Function {
   bool is_library;             // declared by a system header, or built into the compiler
   bool is_pure;                // by `#pragma prange pure`, or the `const` attribute
   bool never_returns;
-  bool ends_program;             // it has no `body`, but surely ends in exit or abort, and not in longjmp
-  bool has_unstructured_jumps;   // somewhere in the body, so statements may run in another order than the tree's
-  bool is_foreign;               // comes from a --with file, so the user's file cannot name it
-  const struct Effects *effects; // analysis/effects.h keeps its answer here
+  bool ends_program;               // it has no `body`, but surely ends in exit or abort, and not in longjmp
+  bool has_unstructured_jumps;     // somewhere in the body, so statements may run in another order than the tree's
+  bool is_foreign;                 // comes from a --with file, so the user's file cannot name it
+  const struct Overview *overview; // analysis/alias.h keeps its findings here
+  const struct Effects *effects;   // analysis/effects.h keeps its answer here
 };
 typedef LIST(Function *) Functions;
 

@@ -7,11 +7,15 @@
 // Each attempt plans all the loops so far again.
 enum { MOST_FUSED = 8 };
 
-static bool are_in_one_block(const SourceLoop *a, const SourceLoop *b) {
-  FOR_EACH(block, stmt_descendants(a->function->body))
-    if (CONTAINS(block->statements, a->stmt))
-      return CONTAINS(block->statements, b->stmt);
-  return false;
+static const Stmt *block_holding(const Stmt *around, const Stmt *stmt) {
+  if (CONTAINS(around->statements, stmt))
+    return around;
+  FOR_EACH(child, stmt_children(around)) {
+    const Stmt *block = block_holding(child, stmt);
+    if (block)
+      return block;
+  }
+  return NULL;
 }
 
 static bool holds_loop(const Stmt *stmt, const void *loop) {
@@ -119,11 +123,14 @@ static void adopt_remarks(SourceLoop *first) {
   }
 }
 
-static SourceLoop *next_neighbour(const Unit *unit, const SourceLoop *loop) {
-  FOR_EACH(other, unit->loops)
-    if (other->id > loop->id && other->function == loop->function && other->status == LOOP_PARALLEL &&
-        are_in_one_block(loop, other))
-      return other;
+static SourceLoop *next_neighbour(const SourceLoop *loop) {
+  const Stmt *block = block_holding(loop->function->body, loop->stmt);
+  bool is_after = false;
+  FOR_EACH(stmt, block->statements) {
+    if (is_after && stmt->source && stmt->source->status == LOOP_PARALLEL)
+      return stmt->source;
+    is_after |= stmt == loop->stmt;
+  }
   return NULL;
 }
 
@@ -133,7 +140,7 @@ void fuse_loops(Unit *unit) {
       continue;
     SourceLoops run = {0};
     PUSH(run, first);
-    for (SourceLoop *later = next_neighbour(unit, first); later; later = next_neighbour(unit, later)) {
+    for (SourceLoop *later = next_neighbour(first); later; later = next_neighbour(later)) {
       PUSH(run, later);
       if (!try_fusing(unit, LIST_COPY(run)))
         break;

@@ -39,10 +39,10 @@ int *keeps_temporary(int n, int *x) {
   return kept;
 }
 
-// CHECK-DAG: #5 not fused into #4: it needs the final value of 'sum'
-// CHECK-DAG: #6 not fused into #5: an iteration may need what another iteration of the other loop does with 'x'
-// CHECK-DAG: #7 not fused into #6: the loops do not run over the same range
-// CHECK-DAG: #8 not fused into #7: a statement between the loops touches memory
+// CHECK-DAG: #5 {{.*}}not fused into #4: it needs the final value of 'sum'
+// CHECK-DAG: #6 {{.*}}not fused into #5: an iteration may need what another iteration of the other loop does with 'x'
+// CHECK-DAG: #7 {{.*}}not fused into #6: the loops do not run over the same range
+// CHECK-DAG: #8 {{.*}}not fused into #7: a statement between the loops touches memory
 void stays_apart(int n, int *x, int *y) {
   int sum = 0;
 #pragma prange

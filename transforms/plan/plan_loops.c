@@ -57,6 +57,7 @@ static Verdict run_stages(Draft *draft) {
   for (int i = 0; i < COUNT_OF(stages) && is_planned; i++)
     is_planned = stages[i](draft) & is_within_limits(draft);
   drop_empty_steps(draft->plan);
+  affine_release(&draft->scene);
   return (Verdict){is_planned ? draft->plan : NULL, draft->refusal, draft->is_doubtful};
 }
 

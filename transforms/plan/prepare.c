@@ -132,6 +132,9 @@ static bool refuse_unknown_ranges(Draft *draft) {
 // Analysis took two loads to be equal although a store through another pointer stands between them.
 static void guard_reused_loads(Draft *draft) {
   FOR_EACH(group, draft->groups)
+    if (CONTAINS(draft->scene.reloaded, group->base))
+      forbid_writing_in_place(draft, group);
+  FOR_EACH(group, draft->groups)
     FOR_EACH(access, group->accesses)
       if (!access->is_write && access->value && access->value->load->spans_store && access->value->load->is_relied_on)
         forbid_writing_in_place(draft, group);

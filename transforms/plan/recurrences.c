@@ -22,6 +22,10 @@ static bool end_trial(Draft *draft, const Trial *trial, const Var *payload) {
     folds |= role->carried->var == trial->var && role->kind == CARRIED_FOLD;
     follows |= role->carried->var == payload && role->leader && role->leader->carried->var == trial->var;
   }
+  FOR_EACH_REF(carried, draft->facts->loop->carried)
+    if (carried->var == trial->var && carried->step && !payload)
+      folds = draft_remark(
+          draft, (Remark){.kind = REMARK_ACCUMULATION, .subject = draft_name(draft, trial->var), .text = "scan"});
   if (folds && follows)
     return true;
   draft->loop = trial->original;
@@ -131,6 +135,7 @@ static bool try_previous_element(Draft *draft, const Recurrence *found) {
   Term *first = term_replace(read->address, draft->facts->loop->counter, draft_constant(draft, 0));
   Trial trial = begin_trial(draft, "running", type);
   recurrence.running = trial.var;
+  map_put(&draft->names, trial.var, base_name(draft, read));
   Var *before = var_new("previous", type);
   Map replacements = {0};
   FOR_EACH(access, recurrence.reads)
@@ -142,7 +147,6 @@ static bool try_previous_element(Draft *draft, const Recurrence *found) {
   block_insert(draft->loop->body, 0, stmt_declare(before, expr_var(trial.var)));
   if (!end_trial(draft, &trial, NULL))
     return false;
-  map_put(&draft->names, trial.var, base_name(draft, read));
   PUSH(draft->recurrent, read->reach.base);
   if (recurrence.starts_unset) {
     block_add(host_code(draft), stmt_declare(trial.var, expr_zero(type)));

@@ -182,7 +182,8 @@ static bool cells_can_be_shared(Draft *draft) {
   FOR_EACH(cell, draft->cells) {
     bool is_plain = !cell->is_written || !cell->record;
     FOR_EACH(total, draft->totals)
-      is_plain |= total->variables.items[0] == cell->var && !total->stamp && !total_is_scan(total);
+      is_plain |= total->variables.items[0] == cell->var && !total->stamp && !total->role->starts_afresh &&
+                  !total_is_scan(total);
     if (!is_plain)
       return draft_refuse(draft, (Remark){.text = format("it may need the final value of '%s'", cell->name)});
   }

@@ -1,5 +1,6 @@
 // transforms/plan/unroll.c: unrolls the short loops that fill a small shared array, as in `best[d] = point[i][d]`.
 // Each element then has a fixed address, and can become a variable.
+#include "analysis/polynomial.h"
 #include "ir/walk.h"
 #include "transforms/plan/draft.h"
 
@@ -19,14 +20,37 @@ static const Carried *own_counter(const LoopFacts *loop) {
   return NULL;
 }
 
-static bool is_fixed_but_for(const Access *access, const LoopFacts *loop) {
-  return access->reach.ownership == MEMORY_SHARED && !access->is_argument && access->address->depth == loop->depth &&
-         term_replace(access->address, loop->counter, term_constant(loop->counter->table, 0))->depth == 0;
+static bool is_fixed_once_unrolled(const Facts *facts, const Access *access) {
+  Term *address = access->address;
+  FOR_EACH(loop, facts->inner_loops)
+    if (own_counter(loop))
+      address = term_replace(address, loop->counter, term_constant(address->table, 0));
+  return address->depth == 0 && !access->is_argument;
+}
+
+static bool becomes_variable(const Facts *facts, const Access *write) {
+  FOR_EACH(access, facts->accesses)
+    if (access->reach.base == write->reach.base &&
+        types_may_alias(facts->scene->unit, access->reach.type, write->reach.type) &&
+        !is_fixed_once_unrolled(facts, access))
+      return false;
+  return write->reach.ownership == MEMORY_SHARED && write->address->depth > 0;
+}
+
+// As `position[3 * i + d] = position[3 * (i - 1) + d] + ...` does.
+static bool continues_previous_row(const Facts *facts, const Access *write) {
+  Term *counter = facts->loop->counter, *previous = term_replace(write->address, counter, term_plus(counter, -1));
+  FOR_EACH(read, facts->accesses)
+    if (!read->is_write && read->reach.base == write->reach.base && previous != write->address &&
+        term_is(term_difference(read->address, previous), 0))
+      return true;
+  return false;
 }
 
 static bool fills_small_array(const Facts *facts, const LoopFacts *loop) {
   FOR_EACH(access, facts->accesses)
-    if (access->is_write && context_loop(access->context) == loop && is_fixed_but_for(access, loop))
+    if (access->is_write && context_loop(access->context) == loop &&
+        (becomes_variable(facts, access) || continues_previous_row(facts, access)))
       return true;
   return false;
 }

@@ -98,8 +98,10 @@ void add_pacing(Draft *draft, Sweep *sweep) {
                                                expr_address(expr_index(expr_var(slots), expr_long(0))))),
              *index = expr_var(draft->index);
   Var *done = block_define(body, "done", expr_long(0));
-  Stmt *pace = library_statement("prange_pace", EXPRS(progress, index, expr_var(done),
-                                                      expr_binary(OP_ADD, expr_var(done), expr_long(steps + LEAD))));
+  // The inner loop's test runs before its body, and so reaches one step further.
+  const Expr *needed = expr_binary(OP_ADD, expr_var(done), expr_long(steps + LEAD + 1));
+  Stmt *pace = library_statement("prange_pace", EXPRS(progress, index, expr_var(done), needed));
+  block_add(body, stmt_clone(pace, NULL));
   const Expr *is_between = steps > 1 ? expr_binary(OP_AND, expr_var(done), expr_long(steps - 1)) : expr_long(0);
   inner->body = BLOCK(stmt_if(is_between, NULL, pace),
                       stmt_set(done, expr_binary(OP_ADD, expr_var(done), expr_long(1))), inner->body);
