@@ -1,6 +1,6 @@
 // transforms/map_cpu.c: how each sweep is shared out among threads, and the plain code that they run.
 #include "ir/walk.h"
-#include "transforms/cpu/promote.h"
+#include "transforms/cpu/prepare.h"
 #include "transforms/cpu/sharing.h"
 #include "transforms/cpu/stand_in.h"
 #include "transforms/cpu/update.h"
@@ -129,12 +129,12 @@ static void map_sweep(const Site *site) {
   cpu->extra_cycles = extra_cycles(site);
 
   CpuVersion *plain = version_new(sweep, NULL, ISA_PORTABLE);
-  share_out(site, plain, promoted_body(site));
+  share_out(site, plain, prepared_body(site));
   version_lower(sweep, plain);
   PUSH(cpu->versions, plain);
   if (may_be_atomic(site->unit, cpu)) {
     cpu->atomic = version_new(sweep, "atomic", ISA_PORTABLE);
-    share_out(site, cpu->atomic, promoted_body(site));
+    share_out(site, cpu->atomic, prepared_body(site));
     version_lower(sweep, cpu->atomic);
   }
   explain(site);

@@ -4,7 +4,7 @@
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/cpu/nest.h"
-#include "transforms/cpu/promote.h"
+#include "transforms/cpu/prepare.h"
 #include "transforms/cpu/sharing.h"
 #include "transforms/passes.h"
 #include "transforms/vector/cost.h"
@@ -144,6 +144,15 @@ static const char *sweep_obstacle(const Site *site) {
   return wants_blocks(site) ? "it is tiled" : NULL;
 }
 
+// Where prange has no lanes, the C compiler may still find some, and it has newer instructions.
+static void add_plain_version(const Chooser *chooser) {
+  if (chooser->isa != ISA_AVX2)
+    return;
+  CpuVersion *version = version_new(chooser->site->sweep, "avx2_plain", ISA_AVX2);
+  share_out(chooser->site, version, prepared_body(chooser->site));
+  finish_version(chooser, version, false);
+}
+
 static void add_lane_versions(Chooser *chooser) {
   const Site *site = chooser->site;
   const char *name = isa_name(chooser->isa), *obstacle = sweep_obstacle(site);
@@ -151,8 +160,10 @@ static void add_lane_versions(Chooser *chooser) {
   CpuVersion *version = version_new(site->sweep, name, chooser->isa);
   Strip strip = obstacle ? (Strip){.failure = obstacle} : strip_sweep(site, version, chooser->body);
   if (!pays(site, &strip, EXPECTED_SHARE * inner_cycles)) {
-    if (!add_inner_version(chooser, name))
-      explain_miss(chooser, (Loc){0}, "this loop", why_not(&strip));
+    if (add_inner_version(chooser, name))
+      return;
+    explain_miss(chooser, (Loc){0}, "this loop", why_not(&strip));
+    add_plain_version(chooser);
     return;
   }
   if (chooser->explains)
@@ -177,7 +188,7 @@ static void vectorize_sweep(const Site *site) {
   bool is_strict = site->unit->settings.fp == FP_STRICT;
   CpuVersions versions = {0};
   for (int k = 0; k < (is_strict ? COUNT_OF(strict) : COUNT_OF(fast)); k++) {
-    Chooser chooser = {site, is_strict ? strict[k] : fast[k], k == 0, &versions, .body = promoted_body(site)};
+    Chooser chooser = {site, is_strict ? strict[k] : fast[k], k == 0, &versions, .body = prepared_body(site)};
     if (add_tiled_versions(site, chooser.isa, chooser.explains, &versions))
       chooser.explains = false;
     add_lane_versions(&chooser);

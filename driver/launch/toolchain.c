@@ -130,7 +130,7 @@ static Strings compile_parallel_code(const Job *job) {
   Strings words = WORDS(command->compiler);
   words_append(&words, command_words(command, ROLE_CODE));
   if (!command_last(command, "-O") || !strings_contain(WORDS("0", "g", "3", "fast"), optimisation_level(command)))
-    ADD_WORDS(&words, "-O2");
+    ADD_WORDS(&words, "-O2", "-ftree-vectorize");
   if (job->options->settings.fp != FP_STRICT)
     ADD_WORDS(&words, "-ffp-contract=fast");
   else if (contraction_is_implicitly_off(command))

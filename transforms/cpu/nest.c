@@ -1,4 +1,5 @@
 #include "transforms/cpu/nest.h"
+#include "ir/fold.h"
 #include "ir/walk.h"
 #include "transforms/vector/shapes.h"
 
@@ -68,6 +69,29 @@ Exprs memory_accesses(const Stmt *root) {
   return accesses;
 }
 
+static void collect_sure_loads(const Expr *expr, Exprs *loads) {
+  bool is_lazy =
+      expr->kind == EXPR_SELECT || (expr->kind == EXPR_BINARY && (expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE));
+  if (expr_is_lvalue(expr) || expr->kind == EXPR_ADDRESS) {
+    if (expr->kind == EXPR_INDEX || expr->kind == EXPR_FIELD)
+      PUSH(*loads, expr);
+    return;
+  }
+  for (int k = 0; k < (is_lazy ? 1 : expr->operands.count); k++)
+    collect_sure_loads(operand(expr, k), loads);
+}
+
+Exprs sure_loads(const Stmt *block) {
+  Exprs loads = {0};
+  FOR_EACH(stmt, block->statements) {
+    if (stmt->value && stmt->kind != STMT_LOOP)
+      collect_sure_loads(stmt->value, &loads);
+    if (stmt_may_escape(stmt))
+      break;
+  }
+  return loads;
+}
+
 bool writes_only_variables(const Stmt *root) {
   FOR_EACH(stmt, stmt_descendants(root)) {
     const Var *var = stmt_written_variable(stmt);
@@ -116,11 +140,68 @@ static Sharing sharing_of(const Site *site, const Var *origin) {
   return is_own ? OWN_OBJECT : sharing;
 }
 
+static bool is_read_only(const Site *site, const Var *origin) {
+  bool is_shared = false;
+  FOR_EACH(footprint, site->sweep->footprints) {
+    if (footprint->base == origin && footprint->writes)
+      return false;
+    is_shared |= footprint->base == origin;
+  }
+  return origin && is_shared && sharing_of(site, origin) == OWN_OBJECT;
+}
+
 bool origins_are_apart(const Site *site, const Var *a, const Var *b) {
+  if (a != b && (is_read_only(site, a) || is_read_only(site, b)))
+    return true;
   if (!a || !b || a == b)
     return false;
   Sharing first = sharing_of(site, a), second = sharing_of(site, b);
   return first != UNKNOWN_OBJECT && second != UNKNOWN_OBJECT && (first == OWN_OBJECT || second == OWN_OBJECT);
+}
+
+static const Expr *without_constant(const Expr *index, int64_t *constant) {
+  bool cannot_wrap = index->type->is_signed || index->type->size == 8;
+  if (index->kind == EXPR_INT) {
+    *constant += (int64_t)index->bits;
+    return expr_long(0);
+  }
+  if (index->kind == EXPR_CAST && type_holds(index->type, operand(index, 0)->type))
+    return without_constant(operand(index, 0), constant);
+  if (index->kind != EXPR_BINARY || index->op != OP_ADD || operand(index, 1)->kind != EXPR_INT || !cannot_wrap)
+    return index;
+  *constant += (int64_t)operand(index, 1)->bits;
+  return without_constant(operand(index, 0), constant);
+}
+
+// Splits an address into a constant number of bytes and the rest, which is listed with its scales.
+static void split_address(const Expr *lvalue, int64_t *bytes, Exprs *rest) {
+  if (lvalue->kind == EXPR_FIELD) {
+    *bytes += lvalue->field->offset;
+    split_address(operand(lvalue, 0), bytes, rest);
+  } else if (lvalue->kind == EXPR_INDEX) {
+    const Expr *whole = operand(lvalue, 0);
+    int64_t elements = 0;
+    PUSH(*rest, without_constant(operand(lvalue, 1), &elements));
+    PUSH(*rest, expr_long(lvalue->type->size));
+    *bytes += elements * lvalue->type->size;
+    split_address(whole->kind == EXPR_ADDRESS       ? operand(whole, 0)
+                  : whole->type->kind == TYPE_ARRAY ? whole
+                                                    : expr_cast(type_long(), whole),
+                  bytes, rest);
+  } else {
+    PUSH(*rest, lvalue);
+  }
+}
+
+bool places_are_distinct(const Expr *a, const Expr *b) {
+  int64_t first = 0, second = 0;
+  Exprs ours = {0}, theirs = {0};
+  split_address(a, &first, &ours);
+  split_address(b, &second, &theirs);
+  for (int k = 0; k < ours.count; k++)
+    if (ours.count != theirs.count || !expr_equal(ours.items[k], theirs.items[k]))
+      return false;
+  return first + a->type->size <= second || second + b->type->size <= first;
 }
 
 bool require_apart(const Site *site, CpuVersion *version, const Var *a, const Var *b) {
@@ -167,6 +248,11 @@ const Expr *loop_has_trips(const Stmt *loop) {
   const Expr *upper = loop->inner->upper;
   return expr_binary(loop->inner->step > 0 ? OP_LESS : OP_GREATER, expr_cast(upper->type, loop_first_value(loop)),
                      upper);
+}
+
+const Expr *loop_runs(const Stmt *loop) {
+  const Expr *trips = loop->inner->uniform_trips;
+  return trips ? expr_binary(OP_GREATER, trips, expr_long(0)) : loop_has_trips(loop);
 }
 
 const Expr *loop_counter_after(const Stmt *loop, const Expr *trips) {

@@ -9,6 +9,7 @@
 const Expr *expand_definitions(const Stmt *scope, const Expr *expr);
 
 Exprs memory_accesses(const Stmt *root); // the lvalues that it reads or writes, other than whole variables
+Exprs sure_loads(const Stmt *block);     // those that its own statements make whenever it runs
 bool stmt_is_store(const Stmt *stmt);    // an assignment to such an lvalue
 bool writes_only_variables(const Stmt *root);
 
@@ -18,6 +19,8 @@ const Var *access_origin(const Stmt *body, const Expr *lvalue);
 bool origins_are_apart(const Site *site, const Var *a, const Var *b);
 // The same, or else whether a condition that it adds to the version keeps them apart.
 bool require_apart(const Site *site, CpuVersion *version, const Var *a, const Var *b);
+// Whether two lvalues, evaluated at one time, are a constant distance apart and do not overlap.
+bool places_are_distinct(const Expr *a, const Expr *b);
 // Whether no store or update of `body` can touch what the lvalue names.
 bool is_never_written(const Site *site, const Stmt *body, const Expr *lvalue);
 
@@ -25,8 +28,9 @@ bool is_never_written(const Site *site, const Stmt *body, const Expr *lvalue);
 
 // A loop with an InnerLoop, an integer counter and nothing else in its head.
 bool is_plain_counted(const Stmt *loop);
-const Expr *loop_first_value(const Stmt *loop);                      // of a plain counted loop, as are the next two
-const Expr *loop_has_trips(const Stmt *loop);                        // valid just before it
+const Expr *loop_first_value(const Stmt *loop); // of a plain counted loop, as are the next three
+const Expr *loop_has_trips(const Stmt *loop);   // valid just before it
+const Expr *loop_runs(const Stmt *loop);        // the same, but a host expression if the trips are uniform
 const Expr *loop_counter_after(const Stmt *loop, const Expr *trips); // long
 
 // The last statement of `block`, if it is a plain independent loop of uniform trips, and all before it may be repeated

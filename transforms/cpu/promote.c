@@ -8,7 +8,7 @@ typedef struct Promotion {
   Stmts path; // the loops from the outermost to the one that holds the store
   Stmt *store;
   const Expr *place; // the store's target, as it can be named before the loops
-  Var *value;
+  Var *value, *is_touched;
 } Promotion;
 
 // Finds a store that each trip of `loop`, or of plain loops inside it, surely makes.
@@ -45,20 +45,29 @@ static bool is_fixed_element(const Promotion *promotion) {
   return !expr_reads_memory(expr_address(place));
 }
 
-static bool may_promote(const Promotion *promotion) {
+// How often the loop names the element; 0 if it may also reach it in another way.
+static int count_uses(const Promotion *promotion) {
   const Stmt *loop = promotion->path.items[0];
   if (!is_fixed_element(promotion) || stmt_has_kind(loop, STMT_CALL))
-    return false;
+    return 0;
   const Var *origin = access_origin(promotion->body, promotion->store->target);
   if (!origin || (origin->is_address_taken && type_is_scalar(origin->type)))
-    return false;
+    return 0;
   int uses = 0;
   FOR_EACH(access, memory_accesses(loop)) {
     if (is_promoted(promotion, access))
       uses++;
-    else if (!origins_are_apart(promotion->site, origin, access_origin(promotion->body, access)))
-      return false;
+    else if (!origins_are_apart(promotion->site, origin, access_origin(promotion->body, access)) &&
+             !places_are_distinct(promotion->place, expand_definitions(loop, access)))
+      return 0;
   }
+  return uses;
+}
+
+static bool may_promote(const Promotion *promotion) {
+  int uses = count_uses(promotion);
+  if (!uses)
+    return false;
   // Only the innermost loop's body is sure to run exactly when the element is loaded.
   FOR_EACH(access, memory_accesses(LAST(promotion->path)->body))
     uses -= is_promoted(promotion, access);
@@ -94,6 +103,14 @@ static bool is_only_summed(const Stmt *loop, const Var *var) {
   return (var->type->kind == TYPE_INT || var->type->kind == TYPE_FLOAT) && count_mentions(loop, var) == 2 * sums;
 }
 
+static bool is_only_set(const Stmt *loop, const Var *flag) {
+  int sets = 0;
+  FOR_EACH(stmt, stmt_descendants(loop))
+    sets += stmt->kind == STMT_ASSIGN && expr_is_var(stmt->target, flag) && stmt->value->kind == EXPR_BINARY &&
+            stmt->value->op == OP_OR && expr_is_var(operand(stmt->value, 0), flag);
+  return count_mentions(loop, flag) == 2 * sets;
+}
+
 static bool stores_own_elements(const Promotion *promotion, const Stmt *loop) {
   if (stmt_has_kind(loop, STMT_UPDATE) || stmt_has_kind(loop, STMT_ALLOCATE) || stmt_addressed_variables(loop).count)
     return false;
@@ -117,8 +134,9 @@ static void note_reductions(const Promotion *promotion, Stmt *loop) {
   FOR_EACH(var, stmt_written_variables(loop)) {
     if (CONTAINS(own, var) || var == inner->counter)
       continue;
-    inner->is_independent &= is_only_summed(loop, var);
-    PUSH(inner->reductions, (InnerReduction){var, {.op = COMBINE_ADD}});
+    bool is_flag = is_only_set(loop, var);
+    inner->is_independent &= is_flag || is_only_summed(loop, var);
+    PUSH(inner->reductions, (InnerReduction){var, {.op = is_flag ? COMBINE_OR : COMBINE_ADD}});
   }
   if (!inner->is_independent)
     inner->reductions.count = 0;
@@ -126,15 +144,10 @@ static void note_reductions(const Promotion *promotion, Stmt *loop) {
 
 // ---- The rewrite
 
-static const Expr *has_trips(const Stmt *loop) {
-  const Expr *trips = loop->inner->uniform_trips;
-  return trips ? expr_binary(OP_GREATER, trips, expr_long(0)) : loop_has_trips(loop);
-}
-
 static const Expr *store_runs(const Promotion *promotion) {
   const Expr *runs = NULL;
   FOR_EACH(loop, promotion->path)
-    runs = runs ? expr_binary(OP_AND_THEN, runs, has_trips(loop)) : has_trips(loop);
+    runs = runs ? expr_binary(OP_AND_THEN, runs, loop_runs(loop)) : loop_runs(loop);
   return runs;
 }
 
@@ -185,60 +198,68 @@ static void promote_in(const Site *site, Stmt *body, Stmt *stmt) {
 
 void promote_elements(const Site *site, Stmt *body) { promote_in(site, body, body); }
 
-// ---- Elements that a loop only reads. The C compiler cannot move a gather, or a load past a vector store.
-
-typedef struct Reading {
-  const Site *site;
-  const Stmt *body, *loop;
-  Vars written;
-  Stmt *before;
-} Reading;
-
-static bool is_invariant_load(const Reading *reading, const Expr *load) {
-  if (!type_is_scalar(load->type) || expr_mentions_any(load, reading->written) || expr_may_trap(expr_address(load)))
-    return false;
-  const Var *origin = access_origin(reading->body, load);
-  FOR_EACH(stmt, stmt_descendants(reading->loop))
-    if ((stmt_is_store(stmt) || stmt->kind == STMT_UPDATE) &&
-        !origins_are_apart(reading->site, origin, access_origin(reading->body, stmt->target)))
-      return false;
-  return origin && !origin->is_address_taken;
-}
-
-static const Expr *hoist_sure_load(const Expr *expr, void *context) {
-  const Reading *reading = context;
-  if (expr->kind == EXPR_SELECT || expr->kind == EXPR_ADDRESS ||
-      (expr->kind == EXPR_BINARY && (expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE)))
-    return expr;
-  if ((expr->kind != EXPR_INDEX && expr->kind != EXPR_FIELD) || !is_invariant_load(reading, expr))
-    return NULL;
-  const Expr *value = expr_select(has_trips(reading->loop), expr, expr_zero(expr->type));
-  FOR_EACH(known, reading->before->statements)
-    if (expr_equal(known->value, value))
-      return expr_var(known->var);
-  return expr_var(block_define(reading->before, "fixed", value));
-}
-
-static Stmt *hoist_loads(Stmt *loop, void *context) {
-  if (!is_plain_counted(loop) || stmt_has_kind(loop, STMT_CALL))
-    return loop;
-  Reading reading = *(Reading *)context;
-  reading.loop = loop;
-  reading.written = stmt_written_variables(loop);
-  reading.before = stmt_block();
-  FOR_EACH(stmt, loop->body->statements) {
-    if (stmt->value && stmt->kind != STMT_LOOP)
-      stmt->value = walk_expr(stmt->value, &(Walker){.before_expr = hoist_sure_load, .context = &reading});
-    if (stmt_may_escape(stmt))
-      break;
-  }
-  block_add(reading.before, loop);
-  return reading.before->statements.count > 1 ? reading.before : loop;
-}
-
 Stmt *promoted_body(const Site *site) {
   Stmt *body = stmt_clone(site->sweep->body, NULL);
   promote_elements(site, body);
-  walk_stmt(body, &(Walker){.after_stmt = hoist_loads, .context = &(Reading){.site = site, .body = body}});
   return body;
+}
+
+// ---- Sums into an element that only some trips add to. The element is touched afterwards, and only if one did.
+
+static Stmt *count_addition(Stmt *stmt, void *context) {
+  const Promotion *promotion = context;
+  if (stmt->kind != STMT_ASSIGN || !expr_is_var(stmt->target, promotion->value))
+    return stmt;
+  return BLOCK(stmt, stmt_set(promotion->is_touched,
+                              expr_binary(OP_OR, expr_var(promotion->is_touched), expr_int(type_int(), 1))));
+}
+
+static bool is_only_added_to(const Promotion *promotion) {
+  const Stmt *loop = promotion->path.items[0];
+  if (promotion->place->type->kind != TYPE_FLOAT || promotion->site->unit->settings.fp == FP_STRICT ||
+      stmt_may_escape(loop) || !count_uses(promotion))
+    return false;
+  Promotion trial = *promotion;
+  Stmt *copy = stmt_clone(loop, NULL);
+  trial.path = BLOCK(copy)->statements;
+  walk_stmt(copy, &(Walker){.before_expr = replace_element, .context = &trial});
+  return is_only_summed(copy, promotion->value);
+}
+
+static void promote_sum(Promotion *promotion, Stmt *before, Stmt *after) {
+  Fold sum = {.op = COMBINE_ADD};
+  Stmt *loop = promotion->path.items[0];
+  const Expr *place = promotion->place;
+  block_add(before, stmt_declare(promotion->value, fold_identity(sum, place->type)));
+  promotion->is_touched = block_define(before, "is_touched", expr_zero(type_int()));
+  Stmt *store = stmt_assign(place, fold_apply(sum, place, expr_var(promotion->value)));
+  block_add(after, stmt_if(expr_var(promotion->is_touched), stmt_at(store, promotion->store->loc), NULL));
+  walk_stmt(loop, &(Walker){.before_expr = replace_element, .after_stmt = count_addition, .context = promotion});
+  FOR_EACH(stmt, stmt_descendants(loop))
+    if (stmt->inner && stmt_writes(stmt, promotion->value))
+      note_reductions(promotion, stmt);
+}
+
+static Stmt *promote_sums_in(Stmt *loop, void *context) {
+  const Promotion *around = context;
+  Stmt *before = stmt_block(), *after = stmt_block();
+  FOR_EACH(store, loop->kind == STMT_LOOP ? stmt_descendants(loop) : (Stmts){0}) {
+    if (!stmt_is_store(store))
+      continue;
+    Promotion promotion = {around->site,
+                           around->body,
+                           BLOCK(loop)->statements,
+                           store,
+                           expand_definitions(loop, store->target),
+                           .value = var_new("added", store->target->type)};
+    if (is_only_added_to(&promotion))
+      promote_sum(&promotion, before, after);
+  }
+  block_add(before, loop);
+  block_add_all(before, after);
+  return block_is_empty(after) ? loop : before;
+}
+
+void promote_rare_sums(const Site *site, Stmt *body) {
+  walk_stmt(body, &(Walker){.after_stmt = promote_sums_in, .context = &(Promotion){.site = site, .body = body}});
 }

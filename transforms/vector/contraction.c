@@ -60,18 +60,6 @@ typedef struct Search {
   bool is_refused;
 } Search;
 
-static void collect_sure_loads(const Expr *expr, Exprs *loads) {
-  bool is_lazy =
-      expr->kind == EXPR_SELECT || (expr->kind == EXPR_BINARY && (expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE));
-  if (expr_is_lvalue(expr) || expr->kind == EXPR_ADDRESS) {
-    if (expr->kind == EXPR_INDEX || expr->kind == EXPR_FIELD)
-      PUSH(*loads, expr);
-    return;
-  }
-  for (int k = 0; k < (is_lazy ? 1 : expr->operands.count); k++)
-    collect_sure_loads(operand(expr, k), loads);
-}
-
 static bool is_known_operand(const Search *search, const Expr *place) {
   FOR_EACH_REF(known, search->nest->operands)
     if (LAST(known->loops) == LAST(search->loops) && expr_equal(known->place, place))
@@ -82,11 +70,7 @@ static bool is_known_operand(const Search *search, const Expr *place) {
 // Every load that changes along the lanes must be shared by the rows, and be made in every step.
 static void find_operands(Search *search, const Stmt *step) {
   const Stmt *point = search->nest->point;
-  Exprs loads = {0};
-  FOR_EACH(stmt, step->statements)
-    if (stmt->value)
-      collect_sure_loads(stmt->value, &loads);
-  FOR_EACH(load, loads) {
+  FOR_EACH(load, sure_loads(step)) {
     const Expr *place = expand_definitions(point, load);
     if (expr_mentions(place, search->lane) && !expr_mentions(place, search->row) && type_is_scalar(place->type) &&
         !expr_mentions_any(place, search->varying) && !expr_reads_memory(expr_address(place)) &&

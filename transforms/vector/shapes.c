@@ -119,6 +119,51 @@ Shape shape_of(const Shapes *shapes, const Expr *expr) {
   return expr->kind == EXPR_CAST && keeps_linear(shapes, expr) ? first[0] : varying;
 }
 
+// ---- Guesses
+
+typedef enum Trend { TREND_FLAT, TREND_RISING, TREND_UNKNOWN } Trend;
+
+static Trend greater(Trend a, Trend b) { return a > b ? a : b; }
+
+static Trend trend_of(const Shapes *shapes, const Expr *expr, Vars open);
+
+static Trend trend_of_variable(const Shapes *shapes, Var *var, Vars open) {
+  if (CONTAINS(open, var) || open.count > 8)
+    return CONTAINS(open, var) ? TREND_FLAT : TREND_UNKNOWN;
+  Trend trend = CONTAINS(shapes->lanes->carried, var) ? TREND_UNKNOWN : TREND_FLAT;
+  open = LIST_COPY(open);
+  PUSH(open, var);
+  FOR_EACH(stmt, stmt_descendants(shapes->lanes->body))
+    if (trend != TREND_UNKNOWN && stmt_written_variable(stmt) == var && stmt->value)
+      trend = greater(trend, stmt->kind == STMT_CALL ? TREND_UNKNOWN : trend_of(shapes, stmt->value, open));
+  return trend;
+}
+
+static Trend trend_of(const Shapes *shapes, const Expr *expr, Vars open) {
+  Shape shape = shape_of(shapes, expr);
+  if (shape.kind != SHAPE_VARYING)
+    return shape.kind == SHAPE_UNIFORM ? TREND_FLAT : expr_is_int(shape.stride, 1) ? TREND_RISING : TREND_UNKNOWN;
+  if (expr->type->kind != TYPE_INT)
+    return TREND_UNKNOWN;
+  if (expr->kind == EXPR_VAR)
+    return trend_of_variable(shapes, expr->var, open);
+  if (expr->kind == EXPR_CAST)
+    return trend_of(shapes, operand(expr, 0), open);
+  if (expr->kind == EXPR_SELECT)
+    return greater(trend_of(shapes, operand(expr, 1), open), trend_of(shapes, operand(expr, 2), open));
+  if (expr->kind != EXPR_BINARY)
+    return TREND_UNKNOWN;
+  Trend left = trend_of(shapes, operand(expr, 0), open), right = trend_of(shapes, operand(expr, 1), open);
+  if (expr->op == OP_ADD && left == TREND_FLAT)
+    return right;
+  bool follows_left = expr->op == OP_ADD || expr->op == OP_SUBTRACT || expr->op == OP_REMAINDER || expr->op == OP_AND;
+  return right == TREND_FLAT && (follows_left || left == TREND_FLAT) ? left : TREND_UNKNOWN;
+}
+
+bool is_mostly_consecutive(const Shapes *shapes, const Expr *expr) {
+  return shape_of(shapes, expr).kind == SHAPE_VARYING && trend_of(shapes, expr, (Vars){0}) == TREND_RISING;
+}
+
 // ---- Statements. Facts only ever move towards varying and divergent, until none changes.
 
 static void note(Shapes *shapes, Map *facts, const Stmt *stmt) {

@@ -34,6 +34,9 @@ Shape shape_of(const Shapes *shapes, const Expr *expr);
 Shape shape_of_variable(const Shapes *shapes, const Var *var);
 Shape shape_of_place(const Shapes *shapes, const Expr *lvalue); // of its address
 
+// Whether a varying integer is one more than in the lane before, except where it wraps or is clamped.
+bool is_mostly_consecutive(const Shapes *shapes, const Expr *expr);
+
 // An `if` whose test varies; a loop or block that lanes leave at different times; an exit that only some lanes take.
 bool is_divergent(const Shapes *shapes, const Stmt *stmt);
 // Whether lanes that skip this assignment to a variable still need its old value.

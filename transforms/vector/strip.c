@@ -7,6 +7,7 @@
 #include "transforms/vector/carry.h"
 #include "transforms/vector/cost.h"
 #include "transforms/vector/interleave.h"
+#include "transforms/vector/rows.h"
 #include "transforms/vector/stream.h"
 
 // In the IR's nodes, for all parts together.
@@ -232,6 +233,7 @@ Strip strip_sweep(const Site *site, CpuVersion *version, const Stmt *body) {
   const Sweep *sweep = site->sweep;
   const CpuSweep *cpu = sweep->cpu;
   Stmt *copy = stmt_clone(body, NULL);
+  copy_reused_rows(site, copy);
   Stripper stripper = {site,
                        version,
                        copy,

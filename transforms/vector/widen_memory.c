@@ -96,21 +96,29 @@ static const Expr *load_each(Part part, const Expr *lvalue, const Type *type) {
   return expr_aggregate(type, elements);
 }
 
-const Expr *widen_load(Part part, const Expr *lvalue) {
+// AVX2 has no masked moves of small elements.
+static bool can_move_whole(Part part, const Expr *lvalue) {
+  return !mask_for_place(part, lvalue) || lvalue->type->size >= 4 || has_bit_masks(part.widener);
+}
+
+static const Expr *contiguous_load(Part part, const Expr *lvalue, const Expr *address) {
+  Widener *widener = part.widener;
+  const Type *type = vector_type(widener, lvalue->type);
+  const char *name = lvalue->type->size < 4 ? "load_small" : "load";
+  if (!mask_for_place(part, lvalue))
+    return common_operation(widener, name, type, EXPRS(lane_count(widener), address));
+  return isa_operation(widener, name, type, EXPRS(lane_count(widener), address, mask_for(widener, part.mask, type)));
+}
+
+static const Expr *load_by_shape(Part part, const Expr *lvalue) {
   Widener *widener = part.widener;
   const Type *type = vector_type(widener, lvalue->type);
   const Expr *lanes = lane_count(widener);
-  bool is_small = lvalue->type->size < 4;
-  if (is_contiguous(widener, lvalue)) {
-    if (CONTAINS(widener->prefetched, lvalue) &&
-        part.number * widener->gang.lanes * lvalue->type->size % CACHE_LINE == 0)
+  if (is_contiguous(widener, lvalue) && can_move_whole(part, lvalue)) {
+    bool starts_line = lvalue->type->size * part.number * widener->gang.lanes % CACHE_LINE == 0;
+    if (starts_line && CONTAINS(widener->prefetched, lvalue))
       block_add(widener->out, library_statement("prange_prefetch", EXPRS(first_address(part, lvalue))));
-    const char *name = is_small ? "load_small" : "load";
-    if (!mask_for_place(part, lvalue))
-      return common_operation(widener, name, type, EXPRS(lanes, first_address(part, lvalue)));
-    if (!is_small || has_bit_masks(widener))
-      return isa_operation(widener, name, type,
-                           EXPRS(lanes, first_address(part, lvalue), mask_for(widener, part.mask, type)));
+    return contiguous_load(part, lvalue, first_address(part, lvalue));
   }
   if (!has_indexed_form(widener, lvalue))
     return part.mask ? widen_lane_by_lane(part, lvalue) : load_each(part, lvalue, type);
@@ -125,15 +133,14 @@ const Expr *widen_load(Part part, const Expr *lvalue) {
               isa_operation(widener, "gather", type, EXPRS(lanes, at.base, at.indices, at.scale, mask_of_part(part))));
 }
 
-// NULL if there is no instruction for it.
-static const Expr *contiguous_store(Part part, const Stmt *assignment, const Expr *value) {
+static const Expr *contiguous_store(Part part, const Stmt *assignment, const Expr *address, const Expr *value) {
   Widener *widener = part.widener;
   part.mask = mask_for_place(part, assignment->target);
-  Exprs arguments = EXPRS(lane_count(widener), first_address(part, assignment->target), value);
+  Exprs arguments = EXPRS(lane_count(widener), address, value);
   if (assignment->target->type->size < 4) {
     if (has_bit_masks(widener))
       PUSH(arguments, mask_of_part(part));
-    return part.mask && !has_bit_masks(widener) ? NULL : isa_operation(widener, "store_small", type_void(), arguments);
+    return isa_operation(widener, "store_small", type_void(), arguments);
   }
   const Expr *streams = map_get(&widener->streams, assignment);
   if (part.mask || streams)
@@ -154,17 +161,88 @@ static const Expr *scatter(Part part, const Expr *target, const Expr *value) {
                        EXPRS(at.base, at.indices, at.scale, value, mask_of_part(part)));
 }
 
+static void store_each(Part part, const Expr *target, const Expr *value) {
+  Var *lane = var_new("lane", type_int());
+  const Expr *element = from_lane(hold(part.widener, "stored", value), expr_var(lane), target->type);
+  add_for_each_lane(part, lane, stmt_assign(place_in_lane(part, target, expr_var(lane)), element), 0.5);
+}
+
+// ---- Subscripts that wrap or are clamped, as at a border or in unsigned arithmetic: run time looks at the lanes.
+
+static const double border_frequency = 0.05;
+
+static bool is_mostly_contiguous(const Widener *widener, const Expr *lvalue) {
+  return lvalue->kind == EXPR_INDEX &&
+         shape_of(widener->shapes, expr_address(expr_index(operand(lvalue, 0), expr_long(0)))).kind == SHAPE_UNIFORM &&
+         is_mostly_consecutive(widener->shapes, operand(lvalue, 1));
+}
+
+static const Expr *without_widening(const Expr *index) {
+  bool widens = index->kind == EXPR_CAST && type_holds(index->type, operand(index, 0)->type);
+  return widens ? without_widening(operand(index, 0)) : index;
+}
+
+// Gives an `if` that holds where the lanes are not neighbours, and the first lane's address for where they are.
+static Stmt *test_lanes(Part part, const Expr *lvalue, const Expr **address) {
+  Widener *widener = part.widener;
+  const Expr *indices = hold(widener, "indices", widen_value(part, without_widening(operand(lvalue, 1))));
+  const Type *type = indices->type->element;
+  const Expr *first = hold(widener, "first", from_lane(indices, expr_long(0), type));
+  const Expr *ramp =
+      vector_binary(widener, OP_ADD, vector_ramp(widener, type, expr_long(1)), vector_splat(widener, first));
+  const Expr *differ = mask_bits(widener, mask_compare(part, OP_NOT_EQUAL, indices, ramp));
+  const Expr *wraps =
+      expr_binary(OP_GREATER, first, expr_int(type, (int64_t)(type_greatest(type) - widener->gang.lanes)));
+  *address = as_elements(expr_address(expr_index(operand(lvalue, 0), expr_cast(type_long(), first))), lvalue->type);
+  charge(widener, 1);
+  return stmt_if(expr_binary(OP_OR_ELSE, differ, wraps), NULL, NULL);
+}
+
+// Being rare, that arm takes the lanes in turn, and so is small.
+static Stmt *enter_border(Widener *widener, Stmt *choice) {
+  Stmt *outer = widener->out;
+  block_add(outer, choice);
+  widener->out = choice->body;
+  widener->frequency *= border_frequency;
+  return outer;
+}
+
+static void leave_border(Widener *widener, Stmt *outer) {
+  widener->out = outer;
+  widener->frequency /= border_frequency;
+}
+
+const Expr *widen_load(Part part, const Expr *lvalue) {
+  Widener *widener = part.widener;
+  if (!is_mostly_contiguous(widener, lvalue) || !can_move_whole(part, lvalue))
+    return load_by_shape(part, lvalue);
+  const Expr *address = NULL;
+  Stmt *choice = test_lanes(part, lvalue, &address);
+  Var *loaded = var_new("loaded", vector_type(widener, lvalue->type));
+  block_add(widener->out, stmt_declare(loaded, NULL));
+  block_add(choice->otherwise, stmt_set(loaded, contiguous_load(part, lvalue, address)));
+  Stmt *outer = enter_border(widener, choice);
+  const Expr *each = widen_lane_by_lane(part, lvalue);
+  block_add(widener->out, stmt_set(loaded, each));
+  leave_border(widener, outer);
+  return expr_var(loaded);
+}
+
 void widen_store(Part part, const Stmt *assignment) {
   Widener *widener = part.widener;
-  const Expr *target = assignment->target, *value = widen_value(part, assignment->value);
-  const Expr *store = is_contiguous(widener, target) ? contiguous_store(part, assignment, value) : NULL;
-  if (store) {
-    add_operation(widener, store);
+  const Expr *target = assignment->target, *value = widen_value(part, assignment->value), *address = NULL;
+  if (is_contiguous(widener, target) && can_move_whole(part, target)) {
+    add_operation(widener, contiguous_store(part, assignment, first_address(part, target), value));
+  } else if (is_mostly_contiguous(widener, target) && can_move_whole(part, target)) {
+    value = hold(widener, "stored", value);
+    Stmt *choice = test_lanes(part, target, &address), *outer = enter_border(widener, choice);
+    store_each(part, target, value);
+    leave_border(widener, choice->otherwise);
+    add_operation(widener, contiguous_store(part, assignment, address, value));
+    widener->out = outer;
   } else if (has_indexed_form(widener, target)) {
     add_operation(widener, scatter(part, target, value));
   } else {
-    Var *lane = var_new("lane", type_int());
-    const Expr *element = from_lane(hold(widener, "stored", value), expr_var(lane), target->type);
-    add_for_each_lane(part, lane, stmt_assign(place_in_lane(part, target, expr_var(lane)), element), 0.5);
+    store_each(part, target, value);
   }
 }
