@@ -22,11 +22,10 @@ typedef struct Piece {
 } Piece;
 
 static Piece piece_for(Shape shape) {
-  long piece_bytes = (long)prange_environment_number("XPIECE", 0, PIECE_BYTES);
-  long pieces = shape.row_bytes / piece_bytes;
+  long pieces = shape.row_bytes / PIECE_BYTES;
   if (pieces >= 2 && shape.column_reach < shape.columns / 2 / LEAST_STRIP)
     return (Piece){1, prange_greatest(prange_pieces(shape.columns, pieces), LEAST_STRIP * shape.column_reach)};
-  return (Piece){prange_greatest(1, piece_bytes / prange_greatest(1, shape.row_bytes)), 0};
+  return (Piece){prange_greatest(1, PIECE_BYTES / prange_greatest(1, shape.row_bytes)), 0};
 }
 
 // Two threads may share the second-level cache.
@@ -37,7 +36,7 @@ static long cache_bytes(void) {
   if (!bytes)
     __atomic_store_n(&known, bytes = sysconf(_SC_LEVEL2_CACHE_SIZE), __ATOMIC_RELAXED);
 #endif
-  return (long)prange_environment_number("XCACHE", 0, (double)prange_greatest(bytes / 8 * 3, LEAST_CACHE_BYTES));
+  return prange_greatest(bytes / 8 * 3, LEAST_CACHE_BYTES);
 }
 
 bool prange_tiles_suit(Shape shape, long sweeps, int threads) {

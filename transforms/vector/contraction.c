@@ -6,6 +6,7 @@
 #include "transforms/cpu/sharing.h"
 #include "transforms/vector/cost.h"
 #include "transforms/vector/shapes.h"
+#include "transforms/vector/triangle.h"
 
 enum { MOST_POINT_SIZE = 400, MOST_STEP_CYCLES = 16 };
 
@@ -17,7 +18,8 @@ static void add_dimension(Contraction *nest, const Stmt *loop) {
   const Expr *ascending =
       loop->inner->step > 0 ? expr_var(position) : expr_binary(OP_SUBTRACT, last, expr_var(position));
   const Expr *value = expr_cast(counter->type, loop_counter_after(loop, ascending));
-  PUSH(nest->dimensions, (Dimension){position, loop->inner->uniform_trips, counter->name});
+  PUSH(nest->dimensions,
+       (Dimension){position, loop->inner->uniform_trips, counter->name, expand_definitions(nest->point, value)});
   block_add(nest->point,
             loop->init->statements.items[0]->var ? stmt_declare(counter, value) : stmt_set(counter, value));
   PUSH(nest->lossless, value);
@@ -152,9 +154,16 @@ const Contraction *find_contraction(const Site *site) {
       stmt_size(sweep->body) > 2 * MOST_POINT_SIZE)
     return NULL;
   Contraction *nest = MAKE(Contraction, .point = stmt_block(), .lossless = lossless_conversions(sweep));
-  PUSH(nest->dimensions, (Dimension){sweep->index, sweep->trips, sweep->counter ? sweep->counter->name : "index"});
+  PUSH(nest->dimensions,
+       (Dimension){sweep->index, sweep->trips, .name = sweep->counter ? sweep->counter->name : "index"});
   Stmt *body = stmt_clone(sweep->body, NULL);
+  nest->triangle = square_triangle(site, nest, body);
   flatten(site, nest, body, body);
   promote_elements(site, nest->point);
-  return nest->dimensions.count >= 2 && is_plain_point(nest->point) && choose_roles(nest) ? nest : NULL;
+  if (nest->dimensions.count < 2 || !is_plain_point(nest->point))
+    return NULL;
+  if (!nest->triangle)
+    return choose_roles(nest) ? nest : NULL;
+  int columns = triangle_dimension(nest);
+  return columns > 0 && try_roles(nest, columns, 0) && mask_triangle(site, nest) ? nest : NULL;
 }

@@ -9,6 +9,7 @@ typedef struct Dimension {
   Var *position;     // long, from 0
   const Expr *trips; // host expression
   const char *name;
+  const Expr *counter; // the loop's own, in terms of the position; NULL for the sweep's
 } Dimension;
 
 // A load that the rows share.
@@ -23,6 +24,7 @@ typedef struct Contraction {
   Stmt *point;     // all the work for one position in each dimension
   Exprs lossless;  // see LaneBody
   LIST(Operand) operands;
+  const struct Triangle *triangle; // NULL if each dimension has the same trips throughout
   bool is_interchanged;
 } Contraction;
 

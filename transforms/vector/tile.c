@@ -5,12 +5,14 @@
 #include "transforms/cpu/sharing.h"
 #include "transforms/vector/contraction.h"
 #include "transforms/vector/jam.h"
+#include "transforms/vector/triangle.h"
 #include "transforms/vector/widen.h"
 
 enum {
   NARROW_TILE_SUMS = 8,         // hide the latency of a multiply-add; more rows would run out of address registers
   FEWEST_STEPS = 4,             // of a sum, to repay the packing
   CACHED_PANEL_BYTES = 1 << 20, // a wider tile is not worth a panel that leaves the second-level cache
+  TILES_FOR_PACKING = 64,       // in a share, where threads take many
   MOST_PANEL_BYTES = 16 << 20,
 };
 
@@ -186,6 +188,11 @@ static void add_tile_loop(Tiler *tiler) {
   const Expr *first_lane = expr_var(take_digit(tiler, each, rest, nest->lanes, tile_width(tiler)));
   take_other_digits(tiler, each, rest, true);
 
+  if (nest->triangle) {
+    const Expr *meets = triangle_meets(nest, first_row, expr_binary(OP_ADD, first_row, expr_long(tiler->rows)),
+                                       first_lane, expr_binary(OP_ADD, first_lane, expr_long(tile_width(tiler))));
+    block_add(each, stmt_if(expr_unary(OP_NOT, meets), stmt_exit(each), NULL));
+  }
   Stmt *pack = in_lanes(tiler, packing(tiler), first_lane);
   block_add(pack, stmt_set(packed, panel));
   block_add(each, stmt_if(expr_binary(OP_NOT_EQUAL, panel, expr_var(packed)), pack, NULL));
@@ -233,7 +240,7 @@ static Tiler tile(const Site *site, const Contraction *nest, Isa isa, int parts)
                    rows,
                    version_new(site->sweep, name, isa),
                    .lane = var_new("lane", type_long())};
-    tiler.version->granule = 1;
+    tiler.version->granule = nest->triangle ? TILES_FOR_PACKING : 1;
     reserve_panels(&tiler);
     add_tile_loop(&tiler);
     if (tiler.has_failed || !tiler.needs_wide_lanes)
