@@ -14,13 +14,14 @@ from functools import partial
 from pathlib import Path
 
 from generator import generate
-from shrink import find_culprit, shrink
+from program import Kernel
+from shrink import shrink
 from toolchain import HERE, Failure, InvalidProgram, Toolchain
-from trial import reproducer, try_kernels
+from trial import EVENTS, reproducer, try_kernels
 
 VERDICTS = ("parallel", "fused", "serial", "error")
-LOOPS_PER_KERNEL = 1.6  # a little under the mean
-KERNELS_PER_PROGRAM = 16
+LOOPS_PER_KERNEL = 2.0  # a little under the mean
+KERNELS_PER_PROGRAM = 25
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -31,7 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--prange", type=os.path.abspath, default=HERE.parents[1] / "build/bin/prange", help="the compiler under test")
     add("--backend", default="openmp", choices=["openmp", "cudasim", "cuda"], help="prange's back end")
     add("--cc", default="gcc", help="the C compiler")
-    add("--flags", default="-O1", help="for the C compiler, as in --flags=-O3")
+    add("--flags", default="-O0", help="for the C compiler, as in --flags=-O3")
     add("--options", default="", help="for prange, as in --options=--fp=strict")
     add("--threads", default="2,7", help="each program runs once with each of these counts")
     add("--jobs", type=int, default=os.cpu_count(), help="programs to try at once")
@@ -40,24 +41,33 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def try_seeds(seeds: range, tools: Toolchain, failures: Path | None) -> Counter[str]:
-    """Tries these kernels as one program, and again without each that fails."""
-    kernels = [generate(seed) for seed in seeds]
-    counts: Counter[str] = Counter()
-    while kernels:
-        try:
-            return counts + try_kernels(kernels, tools)
-        except InvalidProgram as fault:
-            raise SystemExit(f"seeds {seeds[0]} to {seeds[-1]} fail without prange: {fault}") from None
-        except Failure as failure:
-            kernel, own_failure = find_culprit(kernels, failure, tools)
-        kernels.remove(kernel)
-        counts["failures"] += 1
-        print(f"seed {kernel.seed}: {own_failure}", flush=True)
+def try_batch(kernels: list[Kernel], tools: Toolchain, failures: Path | None) -> Counter[str]:
+    """Tries the kernels as one program. After a failure, the suspects and the others are tried apart."""
+    try:
+        return try_kernels(kernels, tools)
+    except InvalidProgram as fault:
+        raise SystemExit(f"seeds {kernels[0].seed} to {kernels[-1].seed} fail without prange: {fault}") from None
+    except Failure as raised:
+        failure = raised
+    suspects = [kernel for kernel in kernels if kernel.seed in failure.seeds]
+    if not suspects and len(kernels) > 1:
+        halves = kernels[: len(kernels) // 2], kernels[len(kernels) // 2 :]
+        counts = sum((try_batch(half, tools, failures) for half in halves), Counter[str]())
+        if not counts["failures"]:
+            print(f"seeds {kernels[0].seed} to {kernels[-1].seed}, only together: {failure}", flush=True)
+            counts["failures"] += 1
+        return counts
+    for kernel in suspects or kernels:
+        print(f"seed {kernel.seed}: {failure}", flush=True)
         if failures:
             failures.mkdir(parents=True, exist_ok=True)
-            (failures / f"{kernel.seed}.c").write_text(reproducer(*shrink(kernel, own_failure, tools), tools))
-    return counts
+            (failures / f"{kernel.seed}.c").write_text(reproducer(*shrink(kernel, failure, tools), tools))
+    others = [kernel for kernel in kernels if suspects and kernel not in suspects]
+    return Counter(failures=len(kernels) - len(others)) + (try_batch(others, tools, failures) if others else Counter())
+
+
+def try_seeds(seeds: range, tools: Toolchain, failures: Path | None) -> Counter[str]:
+    return try_batch([generate(seed) for seed in seeds], tools, failures)
 
 
 def main() -> int:
@@ -72,8 +82,7 @@ def main() -> int:
 
     total = sum(counts[verdict] for verdict in VERDICTS)
     print(f"{total} loops:", ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS))
-    events = ("ran in parallel", "ran on the GPU", "failed a guard", "error confirmed")
-    print("; ".join(f"{event}: {counts[event]}" for event in events))
+    print(*(f"  {event}: {counts[event]}" for event in EVENTS), sep="\n")
     is_too_timid = counts["ran in parallel"] < args.min_parallel * max(total, 1)
     if is_too_timid:
         print(f"fewer than {args.min_parallel:.0%} of the loops ran in parallel")

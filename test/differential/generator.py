@@ -37,7 +37,8 @@ class Generator:
         self.seed = seed
         self.random = random.Random(seed)
         self.element = self.pick(patterns.ELEMENT_TYPES)
-        self.is_auto = self.chance(0.08)
+        self.is_auto = self.chance(0.1)
+        self.is_chain = self.chance(0.25)  # of loops that are plain enough to fuse
         self.earlier_outputs: list[str] = []
         self.local_count = 0
 
@@ -93,9 +94,11 @@ class Generator:
 
     def own_subscript(self, scope: Scope) -> str:
         table = patterns.OWN_INNER_SUBSCRIPTS if scope.has_inner_counter else patterns.OWN_SUBSCRIPTS
-        return self.expand(self.pick(table), scope)
+        return self.expand(self.pick(table[:1] if self.is_chain and self.chance(0.9) else table), scope)
 
     def own_place(self, scope: Scope) -> str:
+        if self.is_chain and not scope.has_inner_counter and self.chance(0.3):
+            return self.expand(self.pick(patterns.TEMPORARIES), scope)
         if self.chance(0.15):
             return self.expand(
                 self.pick(patterns.OWN_INNER_PLACES if scope.has_inner_counter else patterns.OWN_PLACES), scope
@@ -170,13 +173,20 @@ class Generator:
         self.earlier_outputs.append(inner.own)
 
     def statements(self, scope: Scope, count: int) -> list[Node]:
-        tables = [patterns.STORES, patterns.ACCUMULATIONS, patterns.LOOKALIKES]
-        tables += [] if scope.has_inner_counter else [patterns.SCANS, patterns.SEARCHES, patterns.ROWS_AND_SCRATCH]
+        tables = [
+            (patterns.STORES, 200 if self.is_chain else 36),
+            (patterns.ACCUMULATIONS, 32),
+            (patterns.LOOKALIKES, 5),
+        ]
+        if scope.has_inner_counter:
+            tables += [(patterns.PRODUCTS, 10)]
+        else:
+            tables += [(patterns.SCANS, 9), (patterns.SEARCHES, 5), (patterns.ROWS_AND_SCRATCH, 13)]
         block: list[Node] = []
         for _ in range(count):
             if self.chance(0.2):
                 scope = self.define_value(scope, block)
-            table = self.random.choices(tables, [36, 32, 5, 9, 5, 13][: len(tables)])[0]
+            table = self.random.choices([table for table, _ in tables], [weight for _, weight in tables])[0]
             statement = Node(self.expand(self.pick(table), scope))
             block.append(Node(f"if {self.expand('$c', scope)}", [statement]) if self.chance(0.15) else statement)
         return block
@@ -200,7 +210,7 @@ class Generator:
         """Neighbours mostly share a range and read what the one before wrote, so that they may fuse."""
         nodes: list[Node] = []
         header, arrays = self.pick(patterns.HEADERS), ["a", "b", "c"]
-        for position in range(self.random.choice([1, 1, 1, 2, 2, 3])):
+        for position in range(self.random.choice([2, 3, 4] if self.is_chain else [1, 1, 1, 2, 2, 3])):
             if position and (between := self.pick(patterns.BETWEEN_LOOPS)):
                 nodes.append(Node(self.expand(between, Scope("a", ["b"]))))
             if position and self.chance(0.2):
@@ -240,9 +250,8 @@ class Generator:
         root = Node("", self.loops(), "#pragma prange auto" if self.is_auto else "")
         sizes = [self.random.choice(SIZES[:4]), *self.random.sample(SIZES[4:], 3)]
         calls = [*(self.friendly_call(n, m) for n, m in sizes), *(self.hostile_call() for _ in range(10))]
-        unread = {
-            name + suffix for name in ("local", "scratch", "heap", "private") for suffix in "01" if self.chance(0.5)
-        }
+        workspace = ("local", "block", "scratch", "heap", "private")
+        unread = {name + suffix for name in workspace for suffix in "01" if self.chance(0.5)}
         return Kernel(self.seed, self.element, root, calls, unread)
 
 

@@ -30,6 +30,8 @@ HEADERS = [
     "2:for (int i = n - 1; i >= 0; i--)",
     "2:for (int i = 0; i < 48; i++)",
     "for (int i = 0; i < *count; i++)",
+    "for (int i = 0; i < n / 1.5; i++)",
+    "for (int i = 0; i < n && i < 60; i++)",
     "for (short i = 0; i < n; i++)",
     "for (unsigned i = 0; i < (unsigned)n; i++)",
     "for (unsigned i = n; i-- > 0;)",
@@ -105,6 +107,7 @@ SHARED_INNER_SUBSCRIPTS = ["4:$j", "$i + $j", "$j * ld + $k", "idx[$j]", "$j * i
 
 # Elements that are not a subscript of `a`, `b` or `c`.
 OWN_PLACES = ["rows[$I][$k]", "*rows[$I]", "rows[idx[$I]][0]", "@view.data[$I]", "@local[$I]", "#table[$I + $k]"]
+TEMPORARIES = ["2:@local[$I]", "@block[$I]"]
 OWN_INNER_PLACES = [
     "3:rows[$I][$j]",
     "rows[$j][$I]",
@@ -128,6 +131,10 @@ LEAVES = [
     "#mix($v, $k)",
     "#peek($B, $i)",
     "#depth($i & 7)",
+    "#depth(m & 7)",
+    "n / step",
+    "(m ? n % m : 0)",
+    "(int)sqrt(m + 0.5)",
     "#row_sum($B + $i * ld, m)",
 ]
 CONDITIONS = [
@@ -162,6 +169,12 @@ STORES = [
     "if ($c) continue;",
     "assert($v < 5000);",
 ]
+PRODUCTS = [
+    "for (int q = 0; q < m; q++) $out += ((int)$B[$i * m + q] & 3) * ((int)$B[q * ld + $j] & 3);",
+    "{ $T x = 0; for (int q = 0; q < ld; q++) x += ((int)$B[$i * ld + q] & 3) * ((int)$B[$j * ld + q] & 3);"
+    " $out = x; }",
+    "{ $T x = 0; for (int q = -1; q < 2; q++) x += (int)$B[($i + q) * ld + $j + q] & 31; $out = x; }",
+]
 ACCUMULATIONS = [
     "5:@sum += $v;",
     "@sum = $v + @sum;",
@@ -190,6 +203,10 @@ ACCUMULATIONS = [
     "2:if ($c) @last = $v;",
     "if ($c) @ok = 0;",
     "@last = $v;",
+    "if (@ok && $c) @ok = 0;",
+    "if (@at < 0 && $c) @at = $i;",
+    "@best = fmax(@best, $v);",
+    "{ int x = $v; if (@at < 0 || x < @best) { @best = x; @at = $i; } }",
     "@record.key += $s;",
     "{ @record.mass += $s; if ($c) @record.tag = $s; }",
     "#total += $v;",
@@ -212,6 +229,8 @@ LOOKALIKES = [
     "{ @bits += $v; @bits ^= $v; }",
     "if (@sum < 900) @sum += $s;",
     "@sum += @sum & 1;",
+    "{ long own[2] = {@sum, $v}; @sum += own[$i & 1] & 7; }",
+    "{ int own[2] = {1, 2}; if (@best > 60) own[$i & 1] = 0; if ($s + own[0] > @best) @best = $s + own[0]; }",
     "@whole += $s * 0.5;",
     "@byte = (@byte + $s) % 7;",
     "{ int x = $v; if (x > @best) @best = x - 1; }",
@@ -245,6 +264,9 @@ SCANS = [
     "{ @sum += $s; @real += @sum & 7; }",
     "2:$A[$I] = $A[$i - 1] + $s;",
     "$A[$I] = $A[$I + 1] + $s;",
+    "$A[$I] = $s + ($i ? $A[$i - 1] : 0);",
+    "if ($A[$I] < $A[$i - 1]) $A[$I] = $A[$i - 1];",
+    "for (int q = 0; q < m % 4; q++) if ($c) $A[@kept++] = $v;",
     "$A[$I + 1] += $A[$I] > 50;",
     "3:if ($c) $A[@kept++] = $v;",
     "if ($c) { $A[@kept] = $v; @kept += 2; }",
@@ -256,6 +278,7 @@ SCANS = [
 SEARCHES = [
     "3:if (($v & 31) == 7) { @at = $i; break; }",
     "if (($v & 63) == 9) break;",
+    "{ @sum += $s; if (@sum > 1500) break; }",
     "2:if (($v & 63) == 5) return $i + $v;",
     "if ($i > m && $c) { @last = $v; goto done; }",
 ]
@@ -263,6 +286,9 @@ ROWS_AND_SCRATCH = [
     "2:{ for (int q = 0; q < 8; q++) @scratch[q] = $v + q; $out = @scratch[$v & 7]; }",
     "{ for (int q = 0; q < m; q++) @heap[q] = $v - q; if (m) $out = @heap[m - 1 - $i % m]; }",
     "{ memset(@scratch, 0, sizeof @scratch); @scratch[$v & 7] = $v; $out = @scratch[1]; }",
+    "if ($c) { for (int q = 0; q <= $i % 7; q++) @heap[q] = $v + q; $out = @heap[$i % 7 / 2]; }",
+    "{ int size = 0; for (int q = 0; q < 8; q++) if ($v & 1 << q) @scratch[size++] = q;"
+    " $out = size ? @scratch[0] : 9; }",
     "{ if ($c) @scratch[$v & 7] = $v; }",
     "{ int own[4] = {$v, 1}; own[$v & 3] += $s; $out = own[0] + own[3]; }",
     "2:{ int *own = malloc((m + 1) * sizeof *own); if (!own) abort();"
@@ -292,6 +318,8 @@ BETWEEN_LOOPS = [
     "off = -off;",
     "keep(@sum);",
     "n -= n > 0;",
+    "m -= m > 1;",
+    "if (m > 6) @sum = 0;",
     "@kept = 0;",
 ]
 
@@ -317,6 +345,7 @@ VARIABLES = {
     "bins": ("int @[16] = {4}", "keep_bytes(@, sizeof @);"),
     "scratch": ("int @[8] = {6}", "keep_bytes(@, sizeof @);"),
     "local": ("$T @[144] = {0}", "keep_bytes(@, sizeof @);"),
+    "block": ("$T *@ = calloc(144, sizeof *@)", "keep_bytes(@, 144 * sizeof *@);"),
     "heap": ("int *@ = (int[144]){0}", "keep_bytes(@, 144 * sizeof *@);"),
 }
 

@@ -1,4 +1,4 @@
-"""Finds the kernel that makes a program fail, and cuts it down to what the failure needs."""
+"""Cuts a kernel down to what its failure needs."""
 
 from __future__ import annotations
 
@@ -11,26 +11,14 @@ from toolchain import Failure, InvalidProgram, Toolchain
 from trial import try_kernels
 
 
-def failure_of(kernels: list[Kernel], tools: Toolchain) -> Failure | None:
+def failure_of(kernel: Kernel, tools: Toolchain) -> Failure | None:
     try:
-        try_kernels(kernels, tools)
+        try_kernels([kernel], tools)
     except Failure as failure:
         return failure
     except InvalidProgram:
         pass  # a statement is gone that another needed
     return None
-
-
-def find_culprit(kernels: list[Kernel], failure: Failure, tools: Toolchain) -> tuple[Kernel, Failure]:
-    """A failure that does not repeat is blamed on the first suspect."""
-    suspects = [kernel for kernel in kernels if kernel.seed in failure.seeds] or kernels
-    if len(suspects) == 1:
-        return suspects[0], failure
-    halves = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
-    for half in halves:
-        if again := failure_of(half, tools):
-            return find_culprit(half, again, tools)
-    return suspects[0], failure
 
 
 def smaller_kernels(kernel: Kernel) -> Iterator[Kernel]:
@@ -48,7 +36,7 @@ def smaller_kernels(kernel: Kernel) -> Iterator[Kernel]:
 
 def shrink(kernel: Kernel, failure: Failure, tools: Toolchain) -> tuple[Kernel, Failure]:
     for smaller in smaller_kernels(kernel):
-        again = failure_of([smaller], tools)
+        again = failure_of(smaller, tools)
         if again and again.kind == failure.kind:
             return shrink(smaller, again, tools)
     return kernel, failure

@@ -7,6 +7,7 @@ import json
 import re
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,22 @@ Loop = dict[str, Any]
 PARALLEL_RUN = re.compile(r"^prange: run .*?:(\d+) on=(?!serial)(\w+)", re.M)
 FAILED_GUARD = re.compile(r"^prange: run .*?:(\d+) .*why=guard", re.M)
 RUN_VARIABLES = {"PRANGE_MIN_WORK": "0", "PRANGE_TRACE": "1", "OMP_WAIT_POLICY": "passive"}
+
+
+def is_done(loop: Loop, kind: str) -> bool:
+    return any(remark["kind"] == kind and remark["subject"] and not remark["missed"] for remark in loop["remarks"])
+
+
+# Counted among the loops that ran in parallel, so that a pass which never fires is noticed.
+FEATURES: dict[str, Callable[[Loop], bool]] = {
+    "accumulated": lambda loop: bool(loop["reductions"]),
+    "ran fused": lambda loop: loop["status"] == "fused",
+    "lost a temporary": lambda loop: is_done(loop, "fusion"),
+    "hoisted an allocation": lambda loop: is_done(loop, "allocation"),
+    "hoisted an invariant": lambda loop: is_done(loop, "invariant"),
+    "found by auto": lambda loop: loop["marking"] == "auto",
+}
+EVENTS = ("ran in parallel", "ran on the GPU", *FEATURES, "failed a guard", "error confirmed")
 
 
 class Trial:
@@ -71,21 +88,19 @@ class Trial:
             suspects = frozenset(int(line.split()[1]) for line in wanted[len(got) :][:1])
             raise Failure("program crashed", f"on {threads} threads, {cause(result)}", suspects)
         if wrong or len(got) != len(wanted):
-            calls = ", ".join(line.split(":")[0] for line in wrong[:4])
-            raise Failure("wrong result", f"on {threads} threads, {calls}", frozenset(int(w.split()[1]) for w in wrong))
+            raise Failure("wrong result", f"on {threads} threads", frozenset(int(line.split()[1]) for line in wrong))
         return result.stderr
 
     def count(self, loops: list[Loop], trace: str) -> None:
-        ran = {int(line) for line, _ in PARALLEL_RUN.findall(trace)}
+        places = {int(line): place for line, place in PARALLEL_RUN.findall(trace)}
         line_of = {loop["id"]: loop["line"] for loop in loops}
         self.counts.update(loop["status"] for loop in loops)
-        self.counts["ran in parallel"] += sum(
-            loop["line"] in ran or line_of.get(loop["fused_into"]) in ran
-            for loop in loops
-            if loop["status"] != "nested"
-        )
-        self.counts["ran on the GPU"] += len({line for line, place in PARALLEL_RUN.findall(trace) if place != "openmp"})
         self.counts["failed a guard"] += len(set(FAILED_GUARD.findall(trace)))
+        for loop in loops:
+            place = places.get(loop["line"]) or places.get(line_of.get(loop["fused_into"], 0))
+            if place and loop["status"] != "nested":
+                self.counts.update(["ran in parallel", *(["ran on the GPU"] if place != "openmp" else [])])
+                self.counts.update(name for name, has_it in FEATURES.items() if has_it(loop))
 
 
 def try_kernels(kernels: list[Kernel], tools: Toolchain) -> Counter[str]:

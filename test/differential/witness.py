@@ -53,7 +53,9 @@ def watched_bytes(kernel: Kernel, place: str) -> str:
 
 def instrument(node: Node, loop: Node, claim: Claim, watched: str) -> Node:
     if node is not loop:
-        return replace(node, body=node.body and [instrument(child, loop, claim, watched) for child in node.body])
+        # Statements between loops could change the numbers that the claim is about.
+        children = [child for child in node.body or [] if not re.match(r"(n|m|off) -?= ", child.text)]
+        return replace(node, body=node.body and [instrument(child, loop, claim, watched) for child in children])
     first, second = claim.iterations
     iteration = Node(f"witness_iteration({claim.counter});")
     start = Node(f"witness_loop({watched}, {first}, {second});")
@@ -66,8 +68,6 @@ def confirm(kernel: Kernel, loop: Node, message: str, tools: Toolchain, folder: 
     if not claim:
         return False
     root = instrument(kernel.root, loop, claim, watched_bytes(kernel, claim.place))
-    # Statements between loops could change the numbers that the claim is about.
-    root.body = [node for node in root.body or [] if node.body is not None]
     watched = replace(kernel, root=root, calls=[Call(USUAL_NUMBERS | claim.numbers)], unread=set(kernel.variables()))
     (folder / "watched.c").write_text(Program([watched], has_static_variables=True).text())
     renames = ["-Dmemcpy=witness_copy", "-Dmemmove=witness_copy", "-Dmemset=witness_fill"]
