@@ -15,6 +15,7 @@ from program import Call, Kernel, Node
 LOAD_LIMIT = 1 << 24  # no element grows beyond this
 ORDERS = ["RISING", "FALLING", "SHUFFLED", "ONE_REPEAT", "RANDOM"]
 SIZES = [(0, 3), (1, 1), (2, 0), (3, 5), (7, 40), (16, 16), (33, 7), (37, 35), (64, 4), (67, 9), (101, 2), (130, 8)]
+SWAP = "{ $T *old = a; a = b; b = old; }"
 PLACEHOLDER = re.compile(r"([$@#])([A-Za-z_]+)")
 
 
@@ -218,8 +219,25 @@ class Generator:
             nodes.append(self.loop(header, arrays))
             arrays = arrays[1:] + arrays[:1]
         if self.chance(0.08):
-            return [Node("for (int round = 0; round < 3; round++)", [*nodes, Node("{ $T *old = a; a = b; b = old; }")])]
+            return [Node("for (int round = 0; round < 3; round++)", [*nodes, Node(SWAP)])]
         return nodes
+
+    def stencil(self, point: str, written: str, read: str) -> Node:
+        def element(array: str, reach: int) -> str:
+            distances = (self.random.randint(-reach, reach) for _ in range(2))
+            return f"{array}[{self.expand(point.format(*distances), Scope(written, [read]))}]"
+
+        terms = " + ".join(f"(int){element(read, self.random.choice([1, 1, 2, 6]))}" for _ in range(3))
+        row = Node(self.pick(patterns.INNER_HEADERS[:5]), [Node(f"{element(written, 0)} = ({terms}) & 127;")])
+        return Node(self.pick(patterns.HEADERS[:4]), [row], "" if self.is_auto else "#pragma prange")
+
+    def time_steps(self) -> list[Node]:
+        """Sweeps that can be tiled across the steps, or under `auto` one in place, which may run as a wavefront."""
+        point = self.pick(patterns.STENCIL_POINTS)
+        if self.is_auto:
+            return [self.stencil(point, "a", "a")]
+        back = self.stencil(point, "b", "a") if self.chance(0.5) else Node(SWAP)
+        return [Node("for (int round = 0; round < 4; round++)", [self.stencil(point, "a", "b"), back])]
 
     # ---- Arguments
 
@@ -247,7 +265,8 @@ class Generator:
         return call
 
     def kernel(self) -> Kernel:
-        root = Node("", self.loops(), "#pragma prange auto" if self.is_auto else "")
+        body = self.time_steps() if self.chance(0.25 if self.is_auto else 0.05) else self.loops()
+        root = Node("", body, "#pragma prange auto" if self.is_auto else "")
         sizes = [self.random.choice(SIZES[:4]), *self.random.sample(SIZES[4:], 3)]
         calls = [*(self.friendly_call(n, m) for n, m in sizes), *(self.hostile_call() for _ in range(10))]
         workspace = ("local", "block", "scratch", "heap", "private")

@@ -248,6 +248,7 @@ LOOKALIKES = [
     "items[$I / 2].low = $s;",
     "{ items[$I].low = $s; items[$I + 1].high = $s; }",
     "$out = #next();",
+    "{ int before = (int)$B[$I]; $out = $v; if ((int)$B[$I] != before) @sum++; }",
     "$out = (int)$A[$i - $k] & 63;",
     "$out = (int)$A[$i + off] & 63;",
     "$out = (int)$A[$I + 70] & 63;",
@@ -264,6 +265,7 @@ SCANS = [
     "{ @sum += $s; @real += @sum & 7; }",
     "2:$A[$I] = $A[$i - 1] + $s;",
     "$A[$I] = $A[$I + 1] + $s;",
+    "$A[$I] = $A[$i - 1] + $k;",
     "$A[$I] = $s + ($i ? $A[$i - 1] : 0);",
     "if ($A[$I] < $A[$i - 1]) $A[$I] = $A[$i - 1];",
     "for (int q = 0; q < m % 4; q++) if ($c) $A[@kept++] = $v;",
@@ -309,6 +311,9 @@ ROWS_AND_SCRATCH = [
     "items[$I + 150] = items[$I + 300];",
     "#swap(&$A[$I], &$A[2 * n + 8 - $i]);",
 ]
+
+# For time steps and wavefronts; `{}` stands for a neighbour's distance.
+STENCIL_POINTS = ["6:($i + {}) * ld + $j + {}", "($i + {}) * 44 + $j + {}", "($j + {}) * n + $i + {}"]
 
 BETWEEN_LOOPS = [
     "6:",

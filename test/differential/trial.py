@@ -26,6 +26,10 @@ def is_done(loop: Loop, kind: str) -> bool:
     return any(remark["kind"] == kind and remark["subject"] and not remark["missed"] for remark in loop["remarks"])
 
 
+def has_remark(loop: Loop, start: str) -> bool:
+    return any((remark["text"] or "").startswith(start) for remark in loop["remarks"])
+
+
 # Counted among the loops that ran in parallel, so that a pass which never fires is noticed.
 FEATURES: dict[str, Callable[[Loop], bool]] = {
     "accumulated": lambda loop: bool(loop["reductions"]),
@@ -33,6 +37,8 @@ FEATURES: dict[str, Callable[[Loop], bool]] = {
     "lost a temporary": lambda loop: is_done(loop, "fusion"),
     "hoisted an allocation": lambda loop: is_done(loop, "allocation"),
     "hoisted an invariant": lambda loop: is_done(loop, "invariant"),
+    "tiled in time": lambda loop: has_remark(loop, "tiled across the steps"),
+    "ran as a wavefront": lambda loop: has_remark(loop, "runs as a wavefront"),
     "found by auto": lambda loop: loop["marking"] == "auto",
 }
 EVENTS = ("ran in parallel", "ran on the GPU", *FEATURES, "failed a guard", "error confirmed")

@@ -53,9 +53,9 @@ def watched_bytes(kernel: Kernel, place: str) -> str:
 
 def instrument(node: Node, loop: Node, claim: Claim, watched: str) -> Node:
     if node is not loop:
-        # Statements between loops could change the numbers that the claim is about.
-        children = [child for child in node.body or [] if not re.match(r"(n|m|off) -?= ", child.text)]
-        return replace(node, body=node.body and [instrument(child, loop, claim, watched) for child in children])
+        # Other statements could change the numbers that the claim is about, or return before the loop.
+        path = [child for child in node.body or [] if child is loop or loop in child.descendants()]
+        return replace(node, body=[instrument(child, loop, claim, watched) for child in path])
     first, second = claim.iterations
     iteration = Node(f"witness_iteration({claim.counter});")
     start = Node(f"witness_loop({watched}, {first}, {second});")
