@@ -6,17 +6,16 @@
 
 enum { FEATURES = 32, STEPS = 100 };
 
-// One step. Labels are +1 or -1, and x has a row for each sample. Returns the mean loss.
-static double descend(long samples, int features, const double *x, const double *label, double *w) {
+// One step. Labels are +1 or -1, x has a row for each sample, and `gradient` is all zeros. Returns the mean loss.
+static double descend(long samples, int features, const double *x, const double *label, double *w, double *gradient) {
   double *slope = malloc(samples * sizeof *slope);
-  double *gradient = calloc(features, sizeof *gradient);
-  if (!slope || !gradient)
+  if (!slope)
     abort();
-  double loss = 0, rate = 4;
+  double loss = 0, rate = 4, score;
 
 #pragma prange
   for (long i = 0; i < samples; i++) {
-    double score = 0;
+    score = 0;
     for (int j = 0; j < features; j++)
       score += x[i * features + j] * w[j];
     double odds = exp(-label[i] * score);
@@ -34,7 +33,6 @@ static double descend(long samples, int features, const double *x, const double 
     w[j] -= rate / samples * gradient[j];
 
   free(slope);
-  free(gradient);
   return loss / samples;
 }
 
@@ -49,8 +47,10 @@ int main(int argc, char **argv) {
     label[i] = 2 * x[i * FEATURES] - x[i * FEATURES + 1] + prange_uniform(2, i) > 0.5 ? 1 : -1;
 
   double w[FEATURES] = {0}, loss = 0;
-  for (int step = 0; step < STEPS; step++)
-    loss = descend(samples, FEATURES, x, label, w);
+  for (int step = 0; step < STEPS; step++) {
+    double gradient[FEATURES] = {0};
+    loss = descend(samples, FEATURES, x, label, w, gradient);
+  }
   printf("loss %.6f, first weights %.4f %.4f %.4f\n", loss, w[0], w[1], w[2]);
   free(x);
   free(label);

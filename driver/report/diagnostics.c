@@ -79,7 +79,7 @@ static void print_tree_after(Page *page) { print_subtree_after(page, NULL, 0); }
 // ---- Remarks
 
 static void print_remark(Page *page, const SourceLoop *loop, const Remark *remark) {
-  const char *missed = remark_is_missed(remark) ? "not done: " : "";
+  const char *missed = remark_missed_label(remark);
   text_add(&page->out, "  %s %s%s%s\n", label(page, loop), *missed ? paint(page, STYLE_MAGENTA, missed) : "",
            remark_phrase(remark), place_seen_from(loop->loc, remark->loc));
   FOR_EACH_REF(note, remark->notes)

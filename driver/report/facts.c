@@ -105,7 +105,11 @@ bool remark_is_obstacle(const Remark *remark) {
   return remark->kind == REMARK_ERROR || remark->kind == REMARK_WARNING || remark->kind == REMARK_SERIAL;
 }
 
-bool remark_is_missed(const Remark *remark) { return remark->is_missed && !remark_is_obstacle(remark); }
+const char *remark_missed_label(const Remark *remark) {
+  bool needs_label =
+      remark->is_missed && !remark_is_obstacle(remark) && !string_starts_with(remark_phrase(remark), "not ");
+  return needs_label ? "not done: " : "";
+}
 
 const char *place_seen_from(Loc home, Loc loc) {
   if (!loc.file || (loc.file == home.file && loc.line == home.line))

@@ -20,7 +20,7 @@ const char *loop_status_alone(const SourceLoop *loop);
 // The loop that this one runs inside once loops are fused; NULL at the top.
 const SourceLoop *loop_holder(const SourceLoop *loop);
 SourceLoops function_loops(const Unit *unit, const Function *function);
-bool remark_is_obstacle(const Remark *remark); // it says why a loop is serial, is an error, or has no kernel
-bool remark_is_missed(const Remark *remark);   // it says why an optimisation was not done
+bool remark_is_obstacle(const Remark *remark);         // it says why a loop is serial, is an error, or has no kernel
+const char *remark_missed_label(const Remark *remark); // "" if it was done, or if its phrase says that it was not
 
 const char *place_seen_from(Loc home, Loc loc); // " (line 7)", or "" on the same line

@@ -81,7 +81,7 @@ static void print_tree(const Page *page, bool is_optimised) {
 // ---- Remarks
 
 static void print_remark(Text *out, const Remark *remark, Loc home) {
-  text_add(out, "<dt>%s</dt><dd>%s%s", remark_kind_name(remark->kind), remark_is_missed(remark) ? "not done: " : "",
+  text_add(out, "<dt>%s</dt><dd>%s%s", remark_kind_name(remark->kind), remark_missed_label(remark),
            escape(format("%s%s", remark_phrase(remark), place_seen_from(home, remark->loc))));
   FOR_EACH_REF(note, remark->notes)
     text_add(out, "<small>%s</small>", escape(format("%s%s", note->text, place_seen_from(home, note->loc))));
