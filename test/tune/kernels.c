@@ -12,7 +12,7 @@
 // CHECK-DAG: event={{won|lost}} version=plain{{.*}} block=128
 #include <assert.h>
 
-enum { ROWS = 50, TAPS = 67, FILTERS = 13, CALLS = 150 };
+enum { ROWS = 50, TAPS = 67, FILTERS = 13, CALLS = 200 };
 
 // With four channels a row is read in aligned runs, and it is longer than one panel.
 static void correlate(int rows, int filters, int taps, int depth, const float *image, const float *bank, float *out) {

@@ -3,8 +3,8 @@
 #include "runtime/tune/gpu/device_code.h"
 #include <string.h>
 
-enum { KNOB_TILE = KNOB_VERSION + 1, KNOB_TEAM, KNOB_BLOCK, KNOB_STEPS };
-enum { MOST_TILINGS = 8, ALIGNMENT = 16 };
+enum { KNOB_TILE = KNOB_VERSION + 1, KNOB_UNROLL, KNOB_TEAM, KNOB_BLOCK, KNOB_STEPS };
+enum { MOST_TILINGS = 5, ALIGNMENT = 16 };
 
 // Each option's name is its meaning. A tile reads ROWSxCOLUMNS/a thread's own.
 static const Target gpu_target;
@@ -35,6 +35,14 @@ static Numbers numbers_of(const unsigned char *options, int knob) {
   return numbers;
 }
 
+static int team_of(const Launch *launch, const unsigned char *options) {
+  return options[KNOB_TEAM] ? numbers_of(options, KNOB_TEAM).at[0] : launch->team;
+}
+
+static int tiling_of(const Launch *launch, const unsigned char *options) {
+  return (launch->preferred + options[KNOB_VERSION]) % launch->sweep->kernel_count;
+}
+
 // ---- Pruning
 
 // A direct tile's thread has all of its columns.
@@ -57,15 +65,23 @@ static bool is_promising_grid(const Launch *launch, Choice choice) {
   Numbers block = numbers_of(choice.options, KNOB_BLOCK);
   if (team && (team == launch->team || team > sweep->team_trips))
     return false;
-  if (steps && (steps == sweep->unroll || sweep->team_trips || sweep->result || sweep->bins_count))
+  if (steps && (steps <= sweep->unroll || sweep->team_trips || sweep->result || sweep->bins_count))
     return false;
   if (!block.at[0])
     return true;
-  if ((team ? team : launch->team) > PRANGE_WARP) // such a team is the whole block
+  if (team_of(launch, choice.options) > PRANGE_WARP) // such a team is the whole block
     return false;
   bool has_rows = sweep->rank > 1 && sweep->extent[1] > 1;
   bool needs_whole_warps = sweep->result || sweep->bins_count || sweep->scratch_count || sweep->team_trips;
   return (has_rows || !block.at[1]) && (block.at[0] >= PRANGE_WARP || !needs_whole_warps);
+}
+
+// Of the built-in tiles, only direct ones are narrower than a warp.
+static bool runs_direct_tile(const Launch *launch, const unsigned char *options) {
+  if (options[KNOB_TILE])
+    return is_direct(numbers_of(options, KNOB_TILE));
+  return launch->sweep->layout == PRANGE_GPU_TILES &&
+         launch->sweep->kernels[tiling_of(launch, options)].tiling.columns < PRANGE_WARP;
 }
 
 // A tile of the tuner's own is always specialised, and replaces whichever built-in one.
@@ -73,6 +89,10 @@ static bool admit(const Call *call, Choice *choice) {
   const Launch *launch = launch_of(call);
   unsigned char *options = choice->options;
   bool changes_grid = options[KNOB_TEAM] || options[KNOB_BLOCK] || options[KNOB_STEPS];
+  if (options[KNOB_UNROLL] && !runs_direct_tile(launch, options))
+    return false;
+  if (options[KNOB_UNROLL])
+    options[KNOB_CODE] = CODE_SPECIALISED;
   if (!options[KNOB_TILE])
     return !changes_grid || (launch->sweep->layout == PRANGE_GPU_GRID && is_promising_grid(launch, *choice));
   options[KNOB_CODE] = CODE_SPECIALISED;
@@ -82,14 +102,6 @@ static bool admit(const Call *call, Choice *choice) {
 }
 
 // ---- Variants
-
-static int team_of(const Launch *launch, const unsigned char *options) {
-  return options[KNOB_TEAM] ? numbers_of(options, KNOB_TEAM).at[0] : launch->team;
-}
-
-static int tiling_of(const Launch *launch, const unsigned char *options) {
-  return (launch->preferred + options[KNOB_VERSION]) % launch->sweep->kernel_count;
-}
 
 // The argument of the kernel's template, if it is one.
 static int variant_of(const Launch *launch, const unsigned char *options) {
@@ -107,21 +119,26 @@ static bool add_flags(const Call *call, Choice choice, Line *flags) {
     prange_line_add(flags, " -DPRANGE_VARIANT=%d", variant_of(launch_of(call), choice.options));
   else
     return false;
+  if (choice.options[KNOB_UNROLL])
+    prange_line_add(flags, " -DPRANGE_TILE_UNROLL=%d", numbers_of(choice.options, KNOB_UNROLL).at[0]);
   prange_device_flags(launch_of(call)->gpu->device, flags);
   return true;
 }
 
 static const Target gpu_target = {
     .knobs = {[KNOB_CODE] = {"code", PRANGE_TUNE_CODE, .options = {"built-in", "specialised"}},
-              [KNOB_VERSION] = {"version", PRANGE_TUNE_VERSION, .options = {"first", "second", "third", "fourth"}},
+              [KNOB_VERSION] = {"version", PRANGE_TUNE_VERSION,
+                                .options = {"first", "second", "third", "fourth", "fifth"}},
               [KNOB_TILE] = {"tile", PRANGE_TUNE_CODE,
-                             .options = {"untuned", "1024x16/8x16", "768x16/6x16", "512x16/4x16", "1024x8/8x8",
-                                         "1024x4/8x4", "512x4/4x4", "256x16/8x4", "256x32/8x8", "128x32/8x4",
-                                         "256x64/8x8", "128x64/8x8", "64x64/4x4", "128x128/8x8", "64x128/8x8"}},
+                             .options = {"untuned", "1024x16/8x16", "768x16/6x16", "512x16/4x16", "1024x16/4x16",
+                                         "1024x8/8x8", "1024x4/8x4", "512x4/4x4", "256x16/8x4", "256x32/8x8",
+                                         "128x32/8x4", "256x64/8x8", "128x64/8x8", "64x64/4x4", "128x128/8x8",
+                                         "64x128/8x8"}},
+              [KNOB_UNROLL] = {"unroll", PRANGE_TUNE_CODE, .options = {"untuned", "1", "2", "4"}},
               [KNOB_TEAM] = {"team", PRANGE_TUNE_THREADS, .options = {"untuned", "1", "4", "8", "32", "256"}},
               [KNOB_BLOCK] = {"block", PRANGE_TUNE_THREADS,
                               .options = {"untuned", "64", "128", "256", "32x4", "32x8", "16x16"}},
-              [KNOB_STEPS] = {"steps", PRANGE_TUNE_THREADS, .options = {"untuned", "1", "2", "4", "8"}}},
+              [KNOB_STEPS] = {"steps", PRANGE_TUNE_THREADS, .options = {"untuned", "2", "4", "8", "16"}}},
     .compiler = &prange_device_compiler,
     .admit = admit,
     .add_flags = add_flags,
@@ -166,7 +183,8 @@ static void read_values(const prange_gpu_sweep *sweep, long *values) {
 static const char *hardware(const Call *call) { return prange_device_identity(launch_of(call)->gpu->device); }
 
 static const char *start_tuned(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *rows, Shape *shape) {
-  static const prange_version tilings[MOST_TILINGS] = {{"tiled", 1}, {"tiled_2", 1}, {"tiled_3", 1}, {"tiled_4", 1}};
+  static const prange_version tilings[MOST_TILINGS] = {
+      {"tiled", 1}, {"tiled_2", 1}, {"tiled_3", 1}, {"tiled_4", 1}, {"tiled_5", 1}};
   static const prange_version plain = {"plain", 1};
   long values[PRANGE_MOST_VALUES];
   read_values(sweep, values);
@@ -177,7 +195,7 @@ static const char *start_tuned(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *r
     trial->versions = tilings;
     trial->version_count = (int)min_long(sweep->kernel_count, MOST_TILINGS);
   }
-  trial->place = (launch.team * MOST_TILINGS + launch.preferred) * MAX_DEVICES + gpu->device;
+  trial->place = (launch.team << 8 | launch.preferred) * MAX_DEVICES + gpu->device;
   trial->work = (double)sweep->extent[0] * (double)sweep->extent[1] * (double)sweep->extent[2] *
                 (double)max_long(sweep->team_trips, 1);
   Call call = {&gpu_target, trial, hardware};

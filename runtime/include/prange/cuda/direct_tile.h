@@ -43,6 +43,10 @@ PRANGE_DEVICE int add_runs(T (&sums)[Tile::own_rows][Tile::columns], const char 
   struct alignas(run * sizeof(Element)) Run {
     Element at[run];
   };
+#ifdef PRANGE_TILE_UNROLL // the tuner's
+  constexpr int runs_at_once = run > 1 ? PRANGE_TILE_UNROLL : 1;
+#pragma unroll runs_at_once
+#endif
   for (; k + run <= count; k += run) {
     Run left[Tile::own_rows];
     PRANGE_UNROLL
