@@ -84,9 +84,8 @@ void openmp_print_plan(Printer *printer, const Unit *unit, const Plan *plan, con
     job_print_functions(printer, job);
   if (plan->time_loop)
     queue_print_task(printer, job_of(jobs, plan->main));
-  Job *main_job = job_of(jobs, plan->main);
-  if (unit->settings.tune && main_job)
-    main_job->tunable = tune_job(printer->out, unit, plan, main_job);
+  for (Job *job = job_of(jobs, plan->main); job && unit->settings.tune; job = job->stand_in)
+    job->tunable = tune_job(printer->out, unit, plan, job);
 
   Entry entry = {.printer = printer, .out = printer->out, .plan = plan};
   print_reset_names(printer);

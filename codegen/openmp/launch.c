@@ -233,6 +233,8 @@ static void print_whole_launch(Entry *entry, Job *job) {
 
 static void print_stand_in(Entry *entry, Job *stand_in, const Job *inspection) {
   print_run(entry, stand_in);
+  if (stand_in->tunable)
+    tune_job_end(entry, stand_in);
   job_print_state_declarations(entry, stand_in);
   job_print_state_declarations(entry, inspection);
   stand_in->is_done = print_fresh_name(entry->printer, "is_done");

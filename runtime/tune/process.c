@@ -9,13 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { KEEPER_STACK_BYTES = 256 << 10, NICENESS = 10 };
+enum { KEEPER_STACK_BYTES = 256 << 10 };
 
 static pid_t group; // the keeper's and the compiler's, while they run
 static bool is_interrupted;
@@ -81,7 +80,6 @@ static int keep_compiler(void *argument) {
   const Command *command = argument;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   (void)signal(SIGCHLD, SIG_DFL);
-  setpriority(PRIO_PROCESS, 0, NICENESS);
   pid_t compiler = setpgid(0, 0) == 0 && keep_only(command->files) ? spawn(command) : -1;
   if (compiler < 0)
     return 1;

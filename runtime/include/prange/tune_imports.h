@@ -9,6 +9,11 @@
   X(void *, prange_scratch_grow, (prange_scratch * scratch, unsigned long size, unsigned long align),                  \
     (scratch, size, align))                                                                                            \
   X(void, prange_out_of_stack, (const prange_site *site, const char *array), (site, array))                            \
+  X(prange_window *, prange_window_open, (const prange_windows *windows, long which, const void *identity, long size), \
+    (windows, which, identity, size))                                                                                  \
+  X(int, prange_window_grow, (prange_window * window, long address), (window, address))                                \
+  X(void, prange_pace, (long *progress, long iteration, long done, long needed), (progress, iteration, done, needed))  \
+  X(void, prange_pace_end, (long *progress, long iteration), (progress, iteration))                                    \
   X(void, prange_last_words, (void), ())                                                                               \
   X(int, prange_thread_id, (void), ())                                                                                 \
   X(int, prange_thread_count, (void), ())                                                                              \
