@@ -39,8 +39,10 @@ typedef LIST(CpuVersion *) CpuVersions;
 // An accumulated array of which each worker has a copy, `shift` bytes from the user's.
 typedef struct PrivateCopy {
   const ArrayAccumulation *array;
-  Var *shift;                // long; 0 if the worker is alone, and updates the user's array
-  Var *window, *low, *bytes; // if the copy is a prange_window, it holds `bytes` from offset `low`, at address `shift`
+  Var *shift; // long; 0 if the worker is alone, and updates the user's array
+  // If the copy is a prange_window, it has the `bytes` from the array's offset `low` at the address `shift`. As ints,
+  // the subscripts from `first` to before `end` lie in it.
+  Var *window, *low, *bytes, *first, *end;
 } PrivateCopy;
 
 typedef enum Cut {

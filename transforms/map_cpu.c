@@ -125,7 +125,8 @@ static void map_sweep(const Site *site) {
     if (array->fold.op != COMBINE_LAST)
       PUSH(cpu->copies,
            (PrivateCopy){array, var_new("shift", type_long()), var_new("window", type_pointer(type_void())),
-                         var_new("low", type_long()), var_new("bytes", type_long())});
+                         var_new("low", type_long()), var_new("bytes", type_long()), var_new("first", type_int()),
+                         var_new("end", type_int())});
   cpu->extra_cycles = extra_cycles(site);
 
   CpuVersion *plain = version_new(sweep, NULL, ISA_PORTABLE);

@@ -15,6 +15,7 @@ enum {
   MOST_CANDIDATES = 64,  // inner loops of one sweep that are tried
   TRIPS_FOR_LANES = 128, // a sweep with fewer cannot fill both lanes and threads
   TRIPS_FOR_FORCED_LANES = 16,
+  CYCLES_PER_WINDOW = 2, // to test one update
 };
 
 // Loops are replaced only when all are generated, since each looks at the body around it.
@@ -157,6 +158,8 @@ static void add_lane_versions(Chooser *chooser) {
   const Site *site = chooser->site;
   const char *name = isa_name(chooser->isa), *obstacle = sweep_obstacle(site);
   double inner_cycles = choose_inner_loops(chooser);
+  if (site->sweep->cpu->has_windows)
+    inner_cycles += CYCLES_PER_WINDOW * site->sweep->arrays.count;
   CpuVersion *version = version_new(site->sweep, name, chooser->isa);
   Strip strip = obstacle ? (Strip){.failure = obstacle} : strip_sweep(site, version, chooser->body);
   if (!pays(site, &strip, EXPECTED_SHARE * inner_cycles)) {

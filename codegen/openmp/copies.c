@@ -60,6 +60,7 @@ static void print_opening(Printer *printer, const PrivateCopy *copy, const char 
             windows, worker, identity, identity);
   text_line(printer->out, "long %s = 0, %s = 0, %s = 0;", print_name(printer, copy->low),
             print_name(printer, copy->bytes), print_name(printer, copy->shift));
+  text_line(printer->out, "int %s = 0, %s = 0;", print_name(printer, copy->first), print_name(printer, copy->end));
 }
 
 void copies_print_clearing(Printer *printer, const Job *job, Strings copies, const char *worker) {

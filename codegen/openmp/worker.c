@@ -12,7 +12,8 @@ static bool is_workers_own(const Job *job, const Var *var) {
   if (var == cpu->begin || var == cpu->end || var == cpu->buffers || var == cpu->log || var == cpu->team)
     return true;
   FOR_EACH_REF(copy, cpu->copies)
-    if (var == copy->shift || var == copy->window || var == copy->low || var == copy->bytes)
+    if (var == copy->shift || var == copy->window || var == copy->low || var == copy->bytes || var == copy->first ||
+        var == copy->end)
       return true;
   FOR_EACH(prefix, job->prefixes)
     if (CONTAINS(prefix->states, var))

@@ -62,6 +62,27 @@ void forces(int n, const double (*at)[3], double (*force)[3]) {
     }
 }
 
+// The few values of eight bytes do not halve the lanes of the inner loop.
+// CHECK: #4 vector lanes run this loop's iterations (16 with AVX-512
+long walks(long n, const double *start, double *end) {
+  long inside = 0;
+#pragma prange
+  for (long i = 0; i < n; i++) {
+    double origin = start[i] + i % 7;
+    unsigned state = (unsigned)(origin * 99 + 999);
+    int hits = 0;
+    for (int k = 0; k < 300; k++) {
+      state ^= state << 13;
+      state ^= state >> 17;
+      hits += state % 8 < 3;
+    }
+    if (origin > 2)
+      end[i] = origin * hits;
+    inside += hits;
+  }
+  return inside;
+}
+
 int main(void) {
   forces(1, before_guard_page(0), before_guard_page(0));
   nearest(200, 0, 5, before_guard_page(0), before_guard_page(0), ARRAY(int, 200, 0, 0));
@@ -76,6 +97,7 @@ int main(void) {
     SHOW(out, n);
     double *force = ARRAY(double, 3 * n, -9, 9);
     forces(n, (void *)ARRAY(double, 3 * n, -9, 9), (void *)force);
+    printf("%ld\n", walks(n, ARRAY(double, n, -9, 9), force));
     SHOW(force, 3 * n);
   }
 }

@@ -102,6 +102,12 @@ bool writes_only_variables(const Stmt *root) {
   return true;
 }
 
+const Expr *narrowest_subscript(const Expr *index) {
+  while (index->kind == EXPR_CAST && type_holds(index->type, operand(index, 0)->type))
+    index = operand(index, 0);
+  return expr_cast(type_holds(type_int(), index->type) ? type_int() : type_long(), index);
+}
+
 static const Var *pointer_origin(const Stmt *body, const Expr *pointer) {
   if (pointer->kind == EXPR_CAST && operand(pointer, 0)->type->kind == TYPE_POINTER)
     return pointer_origin(body, operand(pointer, 0));

@@ -8,9 +8,10 @@
 // `expr` with the variables that `scope` defines once, from no memory, replaced by their definitions.
 const Expr *expand_definitions(const Stmt *scope, const Expr *expr);
 
-Exprs memory_accesses(const Stmt *root); // the lvalues that it reads or writes, other than whole variables
-Exprs sure_loads(const Stmt *block);     // those that its own statements make whenever it runs
-bool stmt_is_store(const Stmt *stmt);    // an assignment to such an lvalue
+Exprs memory_accesses(const Stmt *root);            // the lvalues that it reads or writes, other than whole variables
+Exprs sure_loads(const Stmt *block);                // those that its own statements make whenever it runs
+bool stmt_is_store(const Stmt *stmt);               // an assignment to such an lvalue
+const Expr *narrowest_subscript(const Expr *index); // as an int if that holds it, else as a long
 bool writes_only_variables(const Stmt *root);
 
 // The host pointer, local array or allocation that the lvalue lies in; NULL if unknown. `body` is the whole iteration.

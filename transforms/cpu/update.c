@@ -1,5 +1,6 @@
 #include "transforms/cpu/update.h"
 #include "ir/library.h"
+#include "transforms/cpu/nest.h"
 
 static const Expr *shifted(const CpuSweep *cpu, const Stmt *update) {
   const Expr *address = expr_address(update->target);
@@ -37,6 +38,11 @@ static const Expr *window_offset(const PrivateCopy *copy, const Expr *address) {
                      expr_var(copy->low));
 }
 
+static const Expr *subscript_at(const PrivateCopy *copy, const Expr *offset) {
+  return library_call("prange_nearest_int", type_int(),
+                      EXPRS(expr_binary(OP_DIVIDE, offset, expr_long(copy->array->element->size))));
+}
+
 static Stmt *growth(const PrivateCopy *copy, const Expr *address, Var *offset) {
   const Expr *window = expr_var(copy->window), *base = expr_var(copy->array->footprint->base);
   const Expr *grows = library_call("prange_window_grow", type_int(), EXPRS(window, expr_cast(type_long(), address)));
@@ -44,19 +50,45 @@ static Stmt *growth(const PrivateCopy *copy, const Expr *address, Var *offset) {
                stmt_set(copy->low, library_call("prange_window_low", type_long(), EXPRS(window, base))),
                stmt_set(copy->bytes, library_call("prange_window_bytes", type_long(), EXPRS(window))),
                stmt_set(copy->shift, library_call("prange_window_start", type_long(), EXPRS(window))),
+               stmt_set(copy->first, subscript_at(copy, expr_var(copy->low))),
+               stmt_set(copy->end, subscript_at(copy, expr_binary(OP_ADD, expr_var(copy->low), expr_var(copy->bytes)))),
                stmt_set(offset, window_offset(copy, address)));
 }
 
-Stmt *update_in_window(const CpuSweep *cpu, const Stmt *update) {
+static const PrivateCopy *copy_of(const CpuSweep *cpu, const Stmt *update) {
   const PrivateCopy *copy = cpu->copies.items;
   while (copy->array != update->array)
     copy++;
+  return copy;
+}
+
+Stmt *update_in_window(const CpuSweep *cpu, const Stmt *update) {
+  const PrivateCopy *copy = copy_of(cpu, update);
   Stmt *block = stmt_block();
   const Expr *address = define(block, "address", expr_address(update->target), update->loc);
   const Expr *offset = define(block, "offset", window_offset(copy, address), update->loc);
   const Expr *is_outside = library_call("prange_is_outside", type_int(), EXPRS(offset, expr_var(copy->bytes)));
   block_add(block, stmt_if(is_outside, growth(copy, address, offset->var), NULL));
   add_fold(block, update, expr_cast(address->type, expr_binary(OP_ADD, expr_var(copy->shift), offset)));
+  return block;
+}
+
+const Expr *update_may_miss_window(const CpuSweep *cpu, const Stmt *update) {
+  const PrivateCopy *copy = cpu->has_windows ? copy_of(cpu, update) : NULL;
+  const Expr *target = update->target;
+  if (!copy || target->kind != EXPR_INDEX || !expr_is_var(operand(target, 0), copy->array->footprint->base))
+    return NULL;
+  const Expr *index = narrowest_subscript(operand(target, 1));
+  return expr_binary(OP_OR_ELSE, expr_binary(OP_LESS, index, expr_cast(index->type, expr_var(copy->first))),
+                     expr_binary(OP_GREATER_EQUAL, index, expr_cast(index->type, expr_var(copy->end))));
+}
+
+Stmt *update_inside_window(const CpuSweep *cpu, const Stmt *update) {
+  const PrivateCopy *copy = copy_of(cpu, update);
+  const Expr *origin = expr_binary(OP_SUBTRACT, expr_var(copy->shift), expr_var(copy->low));
+  Stmt *block = stmt_block();
+  origin = expr_cast(type_pointer(update->target->type), origin);
+  add_fold(block, update, expr_address(expr_index(origin, operand(update->target, 1))));
   return block;
 }
 

@@ -130,9 +130,11 @@ void carry_start(Widener *widener, Carries carries) {
       const Parts *vectors = vectors_of(widener, var);
       if (widener->failure)
         return;
+      Attempt attempt = attempt_begin(widener);
       const Expr *start = vector_splat(widener, carry->general          ? expr_var(var)
                                                 : var == carry->met_nan ? expr_zero(var->type)
                                                                         : fold_identity(carry->fold, var->type));
+      attempt_was_too_wide(widener, attempt); // an array of lanes can be filled all the same
       for (int k = 0; k < widener->gang.parts; k++)
         block_add(widener->out, stmt_declare(vectors->of[k], start));
     }
@@ -175,6 +177,15 @@ static void fold_scalar(Widener *widener, const Carry *carry, const Expr *vector
   block_add(widener->out, stmt_set(var, fold_apply(carry->fold, expr_var(var), total)));
 }
 
+static void fold_in_turn(Widener *widener, const Carry *carry) {
+  Var *var = carry->state.items[0];
+  for (int k = 0; k < widener->gang.parts; k++) {
+    Var *lane = var_new("lane", type_int());
+    const Expr *term = from_lane(expr_var(vectors_of(widener, var)->of[k]), expr_var(lane), var->type);
+    add_for_each_lane((Part){widener, k, NULL}, lane, stmt_set(var, fold_apply(carry->fold, expr_var(var), term)), 1);
+  }
+}
+
 static void fold_as_tree(Widener *widener, const Carry *carry) {
   const Parts *parts = vectors_of(widener, carry->state.items[0]);
   const Expr *total = expr_var(parts->of[0]);
@@ -212,6 +223,8 @@ void carry_finish(Widener *widener, Carries carries, Stmt *in_order) {
       continue;
     if (carry->general)
       merge_lane_by_lane(widener, carry->general);
+    else if (is_taken_in_turn(widener, carry->state.items[0]->type))
+      fold_in_turn(widener, carry);
     else
       fold_as_tree(widener, carry);
   }

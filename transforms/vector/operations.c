@@ -15,6 +15,10 @@ void give_up(Widener *widener, const char *why) {
     widener->failure = why;
 }
 
+Stmt *rare_branch(const Expr *test) {
+  return stmt_if(library_call("prange_seldom", type_int(), EXPRS(test)), NULL, NULL);
+}
+
 const Expr *hold(Widener *widener, const char *name, const Expr *value) {
   return value->kind == EXPR_VAR ? value : expr_var(block_define(widener->out, name, value));
 }

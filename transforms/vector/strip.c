@@ -191,6 +191,35 @@ static bool require_repeatable(const Stripper *stripper) {
   return true;
 }
 
+typedef struct Trial {
+  Strip strip;
+  bool is_too_wide;
+  CpuVersion *version; // a copy, with what the strip needs
+} Trial;
+
+static Trial try_gang(const Stripper *original, int lanes, bool takes_wide_in_turn) {
+  Stripper stripper = *original;
+  CpuVersion *version = stripper.version = arena_copy(original->version, sizeof *version);
+  version->buffers = LIST_COPY(version->buffers);
+  version->share = stmt_block();
+  Widener widener = {.gang = {version->isa, stripper.site->unit->settings.fp, lanes, choose_parts(&stripper, lanes)},
+                     .lanes = &stripper.lanes,
+                     .shapes = stripper.shapes,
+                     .cpu = stripper.site->sweep->cpu,
+                     .prefetched = streamed_loads(stripper.site, stripper.iteration, stripper.lanes.body),
+                     .frequency = 1,
+                     .takes_wide_in_turn = takes_wide_in_turn};
+  Strip strip = strip_with(&stripper, &widener);
+  return (Trial){strip, widener.needs_wide_lanes && !widener.failure, version};
+}
+
+static Strip adopt(const Stripper *stripper, Trial trial) {
+  block_add_all(stripper->version->share, trial.version->share);
+  stripper->version->buffers = trial.version->buffers;
+  stripper->version->condition = trial.version->condition;
+  return trial.strip;
+}
+
 // The lanes are as many as the widest varying value allows, which only a trial can tell.
 static Strip strip(Stripper *stripper) {
   const Unit *unit = stripper->site->unit;
@@ -207,18 +236,17 @@ static Strip strip(Stripper *stripper) {
   if (!(stripper->shapes = shapes_of(&stripper->lanes)))
     return (Strip){.failure = "its body is too large"};
 
-  CpuVersion *version = stripper->version, untouched = *version;
-  int declarations = version->share->statements.count;
-  for (int lanes = isa_vector_bytes(version->isa) / 4;; lanes /= 2) {
-    Gang gang = {version->isa, unit->settings.fp, lanes, choose_parts(stripper, lanes)};
-    Widener widener = {.gang = gang, .lanes = &stripper->lanes, .shapes = stripper->shapes, .frequency = 1};
-    widener.prefetched = streamed_loads(stripper->site, stripper->iteration, stripper->lanes.body);
-    Strip result = strip_with(stripper, &widener);
-    if (!widener.needs_wide_lanes || widener.failure)
-      return result;
-    *version = untouched;
-    version->share->statements.count = declarations;
-  }
+  int lanes = isa_vector_bytes(stripper->version->isa) / 4;
+  Trial narrow = try_gang(stripper, lanes, false);
+  if (!narrow.is_too_wide)
+    return adopt(stripper, narrow);
+  Trial halved = try_gang(stripper, lanes / 2, false);
+  // Only around an inner loop can the few wide values be cheap enough.
+  if (!halved.strip.code || !stmt_has_kind(stripper->lanes.body, STMT_LOOP))
+    return adopt(stripper, halved);
+  Trial mixed = try_gang(stripper, lanes, true);
+  bool is_better = mixed.strip.code && !mixed.is_too_wide && mixed.strip.cycles < 0.8 * halved.strip.cycles;
+  return adopt(stripper, is_better ? mixed : halved);
 }
 
 // Such a loop is run the other way, so that its lanes go up through memory.

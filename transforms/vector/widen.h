@@ -38,6 +38,7 @@ typedef struct Widener {
   Map firsts;       // a linear Var to the Var that holds its first lane
   Map streams;      // a store to the test that it should go past the caches
   Exprs prefetched; // loads
+  const CpuSweep *cpu;
   const struct Carries *carries;
 
   Stmt *out;         // the block being written
@@ -46,6 +47,7 @@ typedef struct Widener {
 
   double cycles, frequency; // the price so far, and how often `out` runs
   bool needs_wide_lanes;    // it met a value of eight bytes, for which `lanes` is too many
+  bool takes_wide_in_turn;  // or else computes such values one lane at a time, where it can
   const char *failure;      // why the result is of no use
 } Widener;
 
@@ -95,10 +97,26 @@ Stmt *store_in_lane(const Expr *vector, const Expr *lane, const Expr *value);
 void add_for_each_lane(Part part, Var *lane, Stmt *body, double cycles);
 const Expr *widen_lane_by_lane(Part part, const Expr *expr);
 
+// ---- wide.c: values of eight bytes in a gang with too many lanes for them. Their vectors are mere arrays.
+
+typedef struct Attempt {
+  int statements;
+  double cycles;
+  bool needed_wide_lanes;
+} Attempt;
+
+Attempt attempt_begin(Widener *widener);
+bool attempt_was_too_wide(Widener *widener, Attempt attempt); // if so, its code is taken back
+bool is_taken_in_turn(const Widener *widener, const Type *scalar);
+const Type *array_of_lanes(const Widener *widener, const Type *scalar);
+const Expr *compute_in_turn(Part part, const Expr *expr);
+void assign_in_turn(Part part, const Expr *target, const Expr *value);
+
 // ---- operations.c: the vocabulary of prange/vector.h
 
 void charge(Widener *widener, double cycles);
 void give_up(Widener *widener, const char *why);
+Stmt *rare_branch(const Expr *test);                                     // an `if` with empty arms
 const Expr *hold(Widener *widener, const char *name, const Expr *value); // in a temporary, unless it is a variable
 
 const Type *lane_type(const Type *scalar);

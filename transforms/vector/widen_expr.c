@@ -189,6 +189,11 @@ const Expr *widen_test(Part part, const Expr *expr) {
     return mask_or(widener, left, widen_in_lanes(part, undecided, widen_test, operand(expr, 1)));
   }
   bool compares = expr->kind == EXPR_BINARY && op_is_comparison(expr->op);
+  if (is_taken_in_turn(widener, compares ? operand(expr, 0)->type : expr->type)) {
+    const Expr *truths =
+        compute_in_turn(part, compares ? expr : expr_binary(OP_NOT_EQUAL, expr, expr_zero(expr->type)));
+    return mask_compare(part, OP_NOT_EQUAL, truths, vector_splat(widener, expr_zero(type_int())));
+  }
   const Expr *left = widen_value(part, compares ? operand(expr, 0) : expr);
   const Expr *right = widen_value(part, compares ? operand(expr, 1) : expr_zero(expr->type));
   return mask_compare(part, compares ? expr->op : OP_NOT_EQUAL, left, right);
@@ -292,5 +297,11 @@ const Expr *widen_value(Part part, const Expr *expr) {
   ShapeKind shape = shape_of(widener->shapes, expr).kind;
   if (shape == SHAPE_UNIFORM)
     return vector_splat(widener, widen_operand(part, expr));
-  return shape == SHAPE_LINEAR ? widen_linear(part, expr, expr->type) : widen_varying(part, expr);
+  if (shape == SHAPE_LINEAR)
+    return widen_linear(part, expr, expr->type);
+  if (is_taken_in_turn(widener, expr->type))
+    return expr_zero(type); // the attempt around it is too wide
+  Attempt attempt = attempt_begin(widener);
+  const Expr *value = widen_varying(part, expr);
+  return attempt_was_too_wide(widener, attempt) ? compute_in_turn(part, expr) : value;
 }

@@ -3,6 +3,7 @@
 #include "ir/fold.h"
 #include "ir/library.h"
 #include "ir/walk.h"
+#include "transforms/cpu/nest.h"
 #include "transforms/vector/widen.h"
 
 enum { CACHE_LINE = 64 };
@@ -48,12 +49,6 @@ typedef struct Indexed {
   const Expr *base, *indices, *scale;
 } Indexed;
 
-static const Expr *narrowest(const Expr *index) {
-  while (index->kind == EXPR_CAST && type_holds(index->type, operand(index, 0)->type))
-    index = operand(index, 0);
-  return expr_cast(type_holds(type_int(), index->type) ? type_int() : type_long(), index);
-}
-
 static bool is_short_stride(const Expr *stride) {
   return stride->kind == EXPR_INT && stride->bits + (1 << 24) < 1 << 25;
 }
@@ -75,7 +70,7 @@ static Indexed indexed(Part part, const Expr *lvalue) {
   if (lvalue->kind == EXPR_INDEX) {
     const Expr *start = expr_address(expr_index(operand(lvalue, 0), expr_long(0)));
     if (shape_of(widener->shapes, start).kind == SHAPE_UNIFORM)
-      return (Indexed){as_elements(start, lvalue->type), widen_value(part, narrowest(operand(lvalue, 1))),
+      return (Indexed){as_elements(start, lvalue->type), widen_value(part, narrowest_subscript(operand(lvalue, 1))),
                        expr_int(type_int(), lvalue->type->size)};
   }
   return (Indexed){as_elements(expr_zero(type_bytes()), lvalue->type), widen_address(part, lvalue), one};
@@ -195,7 +190,7 @@ static Stmt *test_lanes(Part part, const Expr *lvalue, const Expr **address) {
       expr_binary(OP_GREATER, first, expr_int(type, (int64_t)(type_greatest(type) - widener->gang.lanes)));
   *address = as_elements(expr_address(expr_index(operand(lvalue, 0), expr_cast(type_long(), first))), lvalue->type);
   charge(widener, 1);
-  return stmt_if(expr_binary(OP_OR_ELSE, differ, wraps), NULL, NULL);
+  return rare_branch(expr_binary(OP_OR_ELSE, differ, wraps));
 }
 
 // Being rare, that arm takes the lanes in turn, and so is small.

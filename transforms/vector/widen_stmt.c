@@ -2,6 +2,7 @@
 // Each divergent statement has a mask of its own, and an exit switches its lanes off in all masks up to its target's.
 // Code runs only while some lane is on, unless it is harmless.
 #include "ir/walk.h"
+#include "transforms/cpu/update.h"
 #include "transforms/vector/carry.h"
 #include "transforms/vector/cost.h"
 #include "transforms/vector/widen.h"
@@ -19,7 +20,8 @@ const Parts *vectors_of(Widener *widener, const Var *var) {
     return parts;
   parts = NEW(Parts);
   for (int k = 0; k < MOST_PARTS; k++)
-    parts->of[k] = var_new(var->name, vector_type(widener, var->type));
+    parts->of[k] = var_new(var->name, is_taken_in_turn(widener, var->type) ? array_of_lanes(widener, var->type)
+                                                                           : vector_type(widener, var->type));
   map_put(&widener->vectors, var, parts);
   return parts;
 }
@@ -52,6 +54,13 @@ static void widen_definition(Widener *widener, const Stmt *stmt, Var *var) {
   }
   FOR_EACH_PART(part, widener) {
     Var *vector = vectors_of(widener, var)->of[part.number];
+    if (is_taken_in_turn(widener, var->type)) {
+      if (stmt->kind == STMT_DECLARE)
+        define(widener, stmt, vector, expr_zero(vector->type));
+      if (stmt->value)
+        assign_in_turn(part, expr_var(var), stmt->value);
+      continue;
+    }
     const Expr *value = stmt->value ? widen_value(part, stmt->value) : expr_zero(vector->type);
     if (part.mask && must_blend(widener->shapes, stmt))
       value = vector_select(widener, part.mask, value, expr_var(vector));
@@ -75,13 +84,40 @@ static Stmt *statement_in_lane(Part part, const Stmt *stmt, const Expr *lane) {
   return BLOCK(stmt_declare(result, NULL), copy, store_in_lane(vector, lane, copy->target));
 }
 
+// One test tells that the window has the elements of all lanes, as it nearly always does.
+static void update_window(Part part, const Stmt *update, const Expr *may_miss) {
+  Widener *widener = part.widener;
+  Var *lane = var_new("lane", type_int());
+  Stmt *outer = widener->out, *in_lane = statement_in_lane(part, update, expr_var(lane));
+  Stmt *choice = rare_branch(mask_bits(widener, widen_test(part, may_miss)));
+  block_add(outer, choice);
+  double cycles = widener->cycles;
+  widener->out = choice->body;
+  add_for_each_lane(part, lane, in_lane, 0);
+  widener->out = choice->otherwise;
+  widener->cycles = cycles;
+  Stmt *inside = update_inside_window(widener->cpu, in_lane);
+  if (part.mask)
+    add_for_each_lane(part, lane, inside, 1);
+  for (int k = 0; !part.mask && k < widener->gang.lanes; k++) {
+    block_add(widener->out, stmt_clone(inside, NULL));
+    stmt_substitute(LAST(widener->out->statements), lane, expr_int(type_int(), k));
+    charge(widener, 1.5);
+  }
+  widener->out = outer;
+}
+
 // A call may do anything, and updates may collide, so lanes take turns.
 static void widen_in_turn(Widener *widener, const Stmt *stmt) {
   const Function *callee = stmt_callee(stmt);
   double cycles = stmt->kind == STMT_UPDATE ? 2 : callee && callee->never_returns ? 0 : 2 * stmt_cycles(stmt);
+  const Expr *may_miss = stmt->kind == STMT_UPDATE && widener->cpu ? update_may_miss_window(widener->cpu, stmt) : NULL;
   FOR_EACH_PART(part, widener) {
     Var *lane = var_new("lane", type_int());
-    add_for_each_lane(part, lane, statement_in_lane(part, stmt, expr_var(lane)), cycles);
+    if (may_miss)
+      update_window(part, stmt, may_miss);
+    else
+      add_for_each_lane(part, lane, statement_in_lane(part, stmt, expr_var(lane)), cycles);
   }
 }
 
@@ -279,7 +315,10 @@ static void widen_stmt(Widener *widener, const Stmt *stmt) {
       break;
     }
     FOR_EACH_PART(part, widener) {
+      Attempt attempt = attempt_begin(widener);
       widen_store(part, stmt);
+      if (attempt_was_too_wide(widener, attempt))
+        assign_in_turn(part, stmt->target, stmt->value);
       stmt_at(LAST(widener->out->statements), stmt->loc);
     }
     break;

@@ -28,6 +28,8 @@ enum {
 static inline long prange_least(long a, long b) { return a < b ? a : b; }
 static inline long prange_greatest(long a, long b) { return a > b ? a : b; }
 
+#define prange_seldom(test) __builtin_expect((test) != 0, 0)
+
 static inline long prange_pieces(long total, long size) { return total > 0 ? (total - 1) / size + 1 : 0; }
 
 // ---- Setting a team up
@@ -171,7 +173,10 @@ static inline int prange_team_reserve_windows(prange_team *team, prange_windows 
   return prange_windows_reserve(team->run, windows, team->workers, prange_team_updates(team), arrays);
 }
 
-#define prange_is_outside(offset, bytes) __builtin_expect((unsigned long)(offset) >= (unsigned long)(bytes), 0)
+#define prange_is_outside(offset, bytes) prange_seldom((unsigned long)(offset) >= (unsigned long)(bytes))
+static inline int prange_nearest_int(long a) {
+  return (int)prange_least(prange_greatest(a, -__INT_MAX__ - 1), __INT_MAX__);
+}
 static inline long prange_window_low(const prange_window *window, const void *base) { return window->low - (long)base; }
 static inline long prange_window_bytes(const prange_window *window) { return window->bytes; }
 static inline long prange_window_start(const prange_window *window) { return window->low + window->shift; }

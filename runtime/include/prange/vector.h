@@ -57,6 +57,9 @@ PRANGE_TYPES(u32, unsigned, 8, 16);
 typedef PRANGE_VECTOR(float, 4) prange_f32x4;
 typedef PRANGE_VECTOR(int, 4) prange_i32x4;
 typedef PRANGE_VECTOR(unsigned, 4) prange_u32x4;
+typedef PRANGE_VECTOR(double, 16) prange_f64x16; // these three are only ever subscripted
+typedef PRANGE_VECTOR(long, 16) prange_i64x16;
+typedef PRANGE_VECTOR(unsigned long, 16) prange_u64x16;
 typedef unsigned short prange_mask;
 
 // Declares `at_`, the address as that of `lanes` elements, and `vector_`, their type.
