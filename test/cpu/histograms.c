@@ -11,8 +11,8 @@ long bin(int n, const int *key, const float *weight, double scale, int *count, f
 #pragma prange
   for (int i = 0; i < n; i++) {
     count[key[i]]++;
-    if (weight[i] > most[key[i] % 50])
-      most[key[i] % 50] = weight[i];
+    if (weight[i] > most[key[i]])
+      most[key[i]] = weight[i];
     heavy += weight[i] > 1 / scale;
   }
   return heavy;
@@ -31,13 +31,13 @@ void label(int n, const int *key, int *count, int *labels) {
 int main(void) {
   enum { FAR = 1 << 27 };
   int *count = (int *)before_guard_page((FAR + 1000) * sizeof(int)) + 999;
-  float *most = ARRAY(float, 99, 0, 0) + 49;
+  float *most = (float *)before_guard_page((FAR + 1000) * sizeof(float)) + 999;
   FOR_SIZES(n) {
     int *key = ARRAY(int, n, -n / 2, n), *labels = ARRAY(int, n, 0, 0);
     printf("%ld\n", bin(n, key, ARRAY(float, n, -9, 99), 0.1, count, most));
     label(n, key, count, labels);
     SHOW(count - 999, 2100);
-    SHOW(most - 49, 99);
+    SHOW(most - 999, 2100);
     SHOW(labels, n);
   }
 
