@@ -54,7 +54,8 @@ static Translation translate(const Options *options, const Source *source) {
   messages_print(unit, options->werror);
   bool is_rejected = unit_has_remark(unit, REMARK_ERROR) || (options->werror && unit_has_remark(unit, REMARK_WARNING));
   Translation translation = {.outcome = is_rejected ? OUTCOME_REJECTED : OUTCOME_TRANSLATED,
-                             .changes_file = unit->has_pragmas || unit_plans(unit).count > 0};
+                             .has_plans = unit_plans(unit).count > 0};
+  translation.changes_file = unit->has_pragmas || translation.has_plans;
   if (!is_rejected)
     translation.output = codegen_unit(unit);
   if (options->diagnostics)

@@ -22,6 +22,7 @@ typedef enum Outcome {
 typedef struct Translation {
   Outcome outcome;
   bool changes_file; // it has a pragma or a parallel loop
+  bool has_plans;    // without any, the user's file is all that need be compiled
   Output output;
 } Translation;
 

@@ -74,7 +74,7 @@ static const Rule *find_rule(Rules rules, const char *word) {
 static void expand_response_files(Strings words, int *budget, Strings *expanded) {
   FOR_EACH(word, words) {
     Text contents = {0};
-    if (*word != '@' || !file_read(word + 1, &contents))
+    if (*word != '@' || file_may_be_endless(word + 1) || !file_read(word + 1, &contents))
       PUSH(*expanded, word);
     else if (--*budget < 0)
       console_fail(EXIT_BAD_INPUT, "too many response files; does '%s' include itself?", word + 1);
@@ -87,7 +87,11 @@ static Argument describe_input(const Command *command, const char *path, const c
   bool is_c_name = (string_ends_with(path, ".c") || string_ends_with(path, ".i")) &&
                    !strstr(path_name(command->compiler), "++"); // which compiles .c files as C++
   bool is_c = string_equal(language, "none") ? is_c_name : strings_contain(WORDS("c", "cpp-output"), language);
-  return (Argument){ROLE_INPUT, WORDS(path), .option = "", .value = path, .language = language, .is_c_source = is_c};
+  bool is_header_name =
+      strings_contain(WORDS(".h", ".hh", ".hpp", ".hxx", ".H"), path + strlen(path_without_suffix(path)));
+  bool is_header = string_equal(language, "none") ? is_header_name : string_ends_with(language, "-header");
+  return (Argument){ROLE_INPUT,           WORDS(path),         .option = "",          .value = path,
+                    .language = language, .is_c_source = is_c, .is_header = is_header};
 }
 
 static void sort_arguments(Command *command, Strings words) {

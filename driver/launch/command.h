@@ -25,6 +25,7 @@ typedef struct Argument {
   const char *value;    // or the input's path; empty if there is none
   const char *language; // of an input: what -x said, or "none"
   bool is_c_source;
+  bool is_header; // it is precompiled, and not linked
 } Argument;
 
 typedef struct Command {

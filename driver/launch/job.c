@@ -46,7 +46,9 @@ static int translate(const Job *job, FILE *diagnostics) {
   if (!translation.changes_file || job->command->stage < STAGE_ASSEMBLY)
     return JOB_LEFT_AS_WRITTEN;
   file_make_folders(path_folder(translated_path(job)));
-  file_write_all(compile_output_files(&translation.output, translated_path(job)));
+  NewFiles files = compile_output_files(&translation.output, translated_path(job));
+  files.count = translation.has_plans ? files.count : 1;
+  file_write_all(files);
   return 0;
 }
 
@@ -131,14 +133,16 @@ static int join_assembly(const Job *job, Strings parts) {
 
 static int build_product(const Job *job) {
   const char *user_file = translated_path(job), *stem = path_without_suffix(user_file);
-  const char *kernel_file = format("%s.cu", stem);
+  const char *openmp_file = format("%s.omp.c", stem), *kernel_file = format("%s.cu", stem);
+  if (!file_exists(openmp_file))
+    return process_run(toolchain_compile_user_file(job, user_file, job->product));
   Strings parts = WORDS(format("%s.user.o", stem), format("%s.omp.o", stem));
   // Coverage notes and their like are named after the compiler's output, which must therefore be the user's.
   bool is_compiled_in_place = command_words(job->command, ROLE_SIDE_FILE).count &&
                               job->command->stage == STAGE_OBJECT && !file_is_device(job->product);
   Strings commands[3] = {
       toolchain_compile_user_file(job, user_file, is_compiled_in_place ? job->product : parts.items[0]),
-      toolchain_compile_openmp(job, format("%s.omp.c", stem), parts.items[1])};
+      toolchain_compile_openmp(job, openmp_file, parts.items[1])};
   if (file_exists(kernel_file)) {
     PUSH(parts, format("%s.cu.o", stem));
     commands[2] = toolchain_compile_kernels(job, kernel_file, LAST(parts));

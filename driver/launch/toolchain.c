@@ -105,10 +105,23 @@ static Strings search_source_folder(const Job *job) {
   return WORDS("-iquote", "./.", "-ffile-prefix-map=././=");
 }
 
+// Where one command compiles and links, gcc names coverage notes and their like after both the program and the source.
+static Strings name_side_files(const Job *job) {
+  const Command *command = job->command;
+  if (command->stage != STAGE_LINK || !command_words(command, ROLE_SIDE_FILE).count ||
+      has_any(command, WORDS("-dumpdir", "-dumpbase")) || is_clang(command))
+    return (Strings){0};
+  const char *program = command->output ? command->output : "a", *stem = path_without_suffix(path_name(job->path));
+  bool is_namesake = command_words(command, ROLE_INPUT).count == 1 && string_equal(path_name(program), stem);
+  const char *prefix = is_namesake ? format("%s/", path_folder(program)) : format("%s-", program);
+  return WORDS("-dumpdir", prefix, "-dumpbase", stem);
+}
+
 Strings toolchain_compile_user_file(const Job *job, const char *file, const char *output) {
   Strings words = WORDS(job->command->compiler);
   words_append(&words, search_source_folder(job));
   words_append(&words, command_words(job->command, ROLE_READING | ROLE_CODE | ROLE_SIDE_FILE));
+  words_append(&words, name_side_files(job));
   ADD_WORDS(&words, "-x", "c");
   return finish_compile(job, words, file, output);
 }
@@ -215,9 +228,15 @@ static Strings openmp_library(const Command *command) {
   return *path == '/' ? WORDS(is_gnu ? "-lgomp" : path) : (Strings){0};
 }
 
+static bool has_something_to_link(const Command *command) {
+  FOR_EACH_REF(argument, command->arguments)
+    if (argument->role == ROLE_INPUT && !argument->is_header)
+      return true;
+  return has_any(command, WORDS("-l", "-Wl,", "-Xlinker"));
+}
+
 Strings toolchain_link_additions(const Options *options, const Command *command) {
-  bool has_inputs = command_words(command, ROLE_INPUT).count || has_any(command, WORDS("-l", "-Wl,", "-Xlinker"));
-  if (!has_inputs || has_any(command, WORDS("-r", "-nostdlib", "-nodefaultlibs", "-m32", "-mx32")))
+  if (!has_something_to_link(command) || has_any(command, WORDS("-r", "-nostdlib", "-nodefaultlibs", "-m32", "-mx32")))
     return (Strings){0};
   Backend backend =
       options->settings.backend != BACKEND_OPENMP ? options->settings.backend : backend_of_inputs(command);

@@ -58,6 +58,7 @@ static mode_t file_type(const char *path) {
 bool file_exists(const char *path) { return file_type(path) != 0; }
 bool file_is_folder(const char *path) { return file_type(path) == S_IFDIR; }
 bool file_is_device(const char *path) { return file_type(path) == S_IFCHR || file_type(path) == S_IFIFO; }
+bool file_may_be_endless(const char *path) { return file_type(path) == S_IFCHR; }
 
 bool file_is_same(const char *path, const char *other) {
   struct stat a, b;

@@ -11,7 +11,8 @@ const char *path_of_program(const char *command);              // as the shell w
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
-bool file_is_device(const char *path); // or a pipe: it can be written to, but not replaced
+bool file_is_device(const char *path);      // or a pipe: it can be written to, but not replaced
+bool file_may_be_endless(const char *path); // as /dev/zero is
 bool file_is_same(const char *path, const char *other);
 
 void file_protect(const char *input, const char *output); // ends the program if they are one file
