@@ -124,7 +124,7 @@ static void explain_kernel(SourceLoop *loop, const Kernel *kernel) {
 // ---- The pass
 
 static void map_loop(const Unit *unit, SourceLoop *loop) {
-  if (loop->clauses.place == PLACE_CPU || !loop->plan || loop->plan->main->is_wavefront)
+  if (loop->clauses.place == PLACE_CPU || !loop->plan)
     return;
   const Remark *cause = plan_obstacle(unit, loop->plan);
   if (!cause)

@@ -182,8 +182,8 @@ static const Remark *rows_obstacle(const Sweep *sweep, bool has_touches) {
 }
 
 const Remark *plan_obstacle(const Unit *unit, const Plan *plan) {
-  if (unit->settings.check)
-    return obstacle((Loc){0}, "--check runs it in order", NULL);
+  if (unit->settings.check || plan->host_only)
+    return obstacle((Loc){0}, plan->host_only ? plan->host_only : "--check runs it in order", NULL);
   const Remark *found = NULL;
   bool has_touches = false;
   FOR_EACH_REF(step, plan->steps) {

@@ -39,23 +39,42 @@ static bool only_borrows(const Stmt *call) {
   return !function_effects(callee)->obstacle;
 }
 
-// Why the block cannot be scratch; NULL if it can, and then `frees` release it and nothing else.
-static const char *obstacle_of(const Facts *facts, const Stmt *allocation, Stmts *frees) {
+// Blocks that one `free` may release, as after a swap of pointers, are hoisted together or not at all.
+typedef struct Family {
+  Stmts allocations, frees;
+} Family;
+
+static bool add_relatives(Family *family, const Observation *release) {
+  PUSH_UNIQUE(family->frees, release->stmt);
+  FOR_EACH(origin, pointer_origins(release->value)) {
+    if (origin->kind != TERM_OBJECT || !origin->stmt || library_role(stmt_callee(origin->stmt)) != LIBRARY_ALLOCATE)
+      return false;
+    PUSH_UNIQUE(family->allocations, (Stmt *)origin->stmt);
+  }
+  return true;
+}
+
+static const Expr *alignment_of(const Stmt *call) {
+  return string_equal(stmt_callee(call)->name, "aligned_alloc") ? call->arguments.items[0] : expr_long(1);
+}
+
+// Why the block cannot be scratch; NULL if it can.
+static const char *obstacle_of(const Facts *facts, const Stmt *allocation, Family *family) {
+  if (alignment_of(allocation)->kind != EXPR_INT)
+    return "its alignment is not a constant";
   FOR_EACH_REF(use, facts->observations) {
     if (!holds_address(use->value, allocation))
       continue;
     if (use->stmt->kind != STMT_CALL)
       return "its address is stored";
     bool is_free = library_role(stmt_callee(use->stmt)) == LIBRARY_FREE;
-    if (is_free ? pointer_origins(use->value).count != 1 : !only_borrows(use->stmt))
+    if (is_free ? !add_relatives(family, use) : !only_borrows(use->stmt))
       return "a call may keep, move or free it";
-    if (is_free)
-      PUSH(*frees, use->stmt);
   }
   bool is_carried = carries_address(facts->loop, allocation);
   FOR_EACH(inner, facts->inner_loops)
     is_carried |= carries_address(inner, allocation);
-  return is_carried || !frees->count ? "it outlives the iteration" : NULL;
+  return is_carried || !family->frees.count ? "it outlives the iteration" : NULL;
 }
 
 static const Var *holder_of(const Facts *facts, const Stmt *allocation) {
@@ -94,24 +113,31 @@ static const Expr *requested_bytes(const Stmt *call) {
 
 static void hoist_call(Draft *draft, Stmt *call) {
   const Var *holder = holder_of(draft->facts, call);
-  const char *function = stmt_callee(call)->name;
-  const Expr *align = string_equal(function, "aligned_alloc") ? call->arguments.items[0] : expr_long(1);
-  Stmts frees = {0};
-  const char *obstacle =
-      align->kind == EXPR_INT ? obstacle_of(draft->facts, call, &frees) : "its alignment is not a constant";
-  if (obstacle) {
-    draft_remark(
-        draft,
-        (Remark){
-            .kind = REMARK_ALLOCATION, .is_missed = true, .loc = call->loc, .subject = holder->name, .text = obstacle});
-    return;
-  }
-  FOR_EACH(release, frees)
-    *release = *stmt_block();
   Stmt *allocation = allocation_new(var_new(holder->name, holder->type), requested_bytes(call), call->loc);
   add_scratch(draft, allocation,
-              (Scratch){holder->name, (int64_t)align->bits, string_equal(function, "calloc"), .may_fail = true});
+              (Scratch){holder->name, (int64_t)alignment_of(call)->bits,
+                        string_equal(stmt_callee(call)->name, "calloc"), .may_fail = true});
   *call = *BLOCK(allocation, stmt_set(call->target->var, expr_var(allocation->var)));
+}
+
+static void hoist_family(Draft *draft, Stmt *call) {
+  Family family = {0};
+  PUSH(family.allocations, call);
+  const char *obstacle = NULL;
+  for (int i = 0; i < family.allocations.count && !obstacle; i++)
+    obstacle = obstacle_of(draft->facts, family.allocations.items[i], &family);
+  if (obstacle) {
+    draft_remark(draft, (Remark){.kind = REMARK_ALLOCATION,
+                                 .is_missed = true,
+                                 .loc = call->loc,
+                                 .subject = holder_of(draft->facts, call)->name,
+                                 .text = obstacle});
+    return;
+  }
+  FOR_EACH(release, family.frees)
+    *release = *stmt_block();
+  FOR_EACH(allocation, family.allocations)
+    hoist_call(draft, allocation);
 }
 
 static Stmt *move_off_stack(Stmt *stmt, void *context) {
@@ -135,7 +161,7 @@ bool hoist_allocations(Draft *draft) {
     if (stmt->kind == STMT_ALLOCATE)
       add_scratch(draft, stmt, (Scratch){stmt->var->name, stmt->var->declared_align, .is_zeroed = false});
     else if (is_enabled && stmt->target && library_role(stmt_callee(stmt)) == LIBRARY_ALLOCATE)
-      hoist_call(draft, stmt);
+      hoist_family(draft, stmt);
   walk_stmt(draft->loop, &(Walker){.after_stmt = move_off_stack, .context = draft});
   if (draft->plan->remarks.count > remarks)
     draft_simplify(draft);

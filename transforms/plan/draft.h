@@ -59,10 +59,8 @@ typedef struct Group {
   const struct Filter *filter;
   ArrayAccumulation *array;
   LIST(Update) updates;
-  Term *first_private, *private_end; // the bytes from the base that a private copy has
-  Stmt *writing;                     // if only the iterations that reach this statement write it
-  Var *last_writer;
-  bool keeps_last; // of private memory: the last iteration works on the real thing
+  Term *first_private, *private_end; // the bytes from the base that a private copy has; NULL if measured
+  const struct Leftovers *leftovers; // of private memory that is seen after the loop
 } Group;
 typedef LIST(Group *) Groups;
 

@@ -164,15 +164,6 @@ static bool settle(Draft *draft, Group *plain, const Dependence *dependence) {
   return true;
 }
 
-// Every iteration fills the same elements before it reads any. That it reads no others is what could not be shown.
-static bool looks_like_scratch(const Draft *draft, Accesses accesses) {
-  const Access *first = accesses.items[0];
-  bool is_read = false;
-  FOR_EACH(access, draft->facts->accesses)
-    is_read |= !access->is_write && CONTAINS(pointer_origins(access->address), first->reach.base);
-  return first->is_write && is_read && !CONTAINS(term_parts(first->address), draft->facts->loop->counter);
-}
-
 static bool settle_rest(Draft *draft, const Sorting *sorting) {
   Accesses rest = {0};
   FOR_EACH(access, sorting->accesses)

@@ -52,7 +52,7 @@ bool add_main_sweep(Draft *draft) {
   add_body(draft, plan->main);
   finish_sweep(draft, plan->main);
   FOR_EACH(group, draft->groups) {
-    if (group->treatment != GROUP_PRIVATE || group->keeps_last || plan->in_order)
+    if (group->treatment != GROUP_PRIVATE || group->leftovers || plan->in_order)
       PUSH(plan->footprints, group->footprint);
   }
   if (plan->in_order)

@@ -18,10 +18,26 @@ void rewrite_updates(const Group *group);
 
 // ---- privates.c
 
+bool looks_like_scratch(const Draft *draft,
+                        Accesses accesses); // each iteration starts by filling the same place, and reads it
 bool try_privatizing(Draft *draft, Accesses accesses);
-bool find_last_writer(Draft *draft, Group *group);
 void add_private_copy(Draft *draft, const Group *group, Sweep *sweep, Map *copies);
 const Var *sealed_variable(const Draft *draft, const Term *base); // the user's, if only the loops read its memory
+
+// ---- leftovers.c
+
+// With none of these, the last iteration writes all.
+typedef struct Leftovers {
+  Stmt *writing; // each iteration that reaches this statement writes all, and no other writes any
+  Var *last_writer;
+  Accesses stamped; // the writes, if elements have different last writers
+  Footprint *stamps;
+  Var *first; // the element that the first stamp is for
+} Leftovers;
+
+const Leftovers *plan_leftovers(Draft *draft, Accesses writes); // NULL if they cannot be kept
+bool inspect_for_leftovers(Draft *draft, const Group *group);
+const Expr *keep_leftovers(Draft *draft, const Group *group, const Expr *copy); // returns the pointer to work on
 
 // ---- filters.c
 

@@ -113,7 +113,7 @@ static bool accumulate_alike(const Group *a, const Group *b) {
 }
 
 // No other pointer leads to it.
-static bool is_unseen(const Group *group) { return group->treatment == GROUP_PRIVATE && !group->keeps_last; }
+static bool is_unseen(const Group *group) { return group->treatment == GROUP_PRIVATE && !group->leftovers; }
 
 static bool separate(Draft *draft, Group *a, Group *b) {
   if (a->base && a->base == b->base)

@@ -55,7 +55,7 @@ static bool is_bounded_by_count(const Draft *draft, const Group *group) {
 }
 
 static bool wants_range(const Draft *draft, const Group *group) {
-  bool is_unseen = group->treatment == GROUP_CELLS || (group->treatment == GROUP_PRIVATE && !group->keeps_last);
+  bool is_unseen = group->treatment == GROUP_CELLS || (group->treatment == GROUP_PRIVATE && !group->leftovers);
   bool may_stream = group->footprint->writes && !group->footprint->reads && !group->filter;
   return group->base &&
          (group->wants_range || is_touched_whole(group) || ((draft_is_for_gpu(draft) || may_stream) && !is_unseen));
@@ -121,7 +121,8 @@ static void refine_rough_ranges(Draft *draft) {
 static bool refuse_unknown_ranges(Draft *draft) {
   FOR_EACH(group, draft->groups) {
     const char *cause = NULL;
-    if (!group->footprint->low && needs_guard(draft, group)) {
+    if (!group->footprint->low &&
+        (needs_guard(draft, group) || (group->treatment == GROUP_PRIVATE && group->wants_range))) {
       const Access *obstacle = measuring_needs(draft, group, &(Groups){0}, &cause);
       return refuse_unbounded(draft, obstacle, cause);
     }
@@ -190,7 +191,7 @@ bool prepare_sweeps(Draft *draft) {
   if (!refuse_unknown_ranges(draft) || !add_touching_sweep(draft))
     return false;
   FOR_EACH(group, draft->groups)
-    if (!guard_against_nan(draft, group) || !find_last_writer(draft, group))
+    if (!guard_against_nan(draft, group) || !inspect_for_leftovers(draft, group))
       return false;
   guard_reused_loads(draft);
   return !draft->refusal;

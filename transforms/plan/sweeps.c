@@ -191,7 +191,7 @@ void sweep_add_iteration(Draft *draft, Sweep *sweep, Map *copies) {
   block_add_all(whole, draft->loop->step);
   add_copy(draft, sweep, whole, copies);
   FOR_EACH(group, draft->groups)
-    if (group->treatment != GROUP_CELLS && (group->treatment != GROUP_PRIVATE || group->keeps_last))
+    if (group->treatment != GROUP_CELLS && (group->treatment != GROUP_PRIVATE || group->leftovers))
       add_footprint(sweep, group);
 }
 

@@ -1,5 +1,5 @@
-// transforms/plan/unroll.c: unrolls the short loops that fill a small shared array, as in `best[d] = point[i][d]`.
-// Each element then has a fixed address, and can become a variable.
+// transforms/plan/unroll.c: unrolls the short loops over a small shared array that is written, as in `best[d] =
+// point[i][d]`. Each element then has a fixed address, and can become a variable.
 #include "analysis/polynomial.h"
 #include "ir/walk.h"
 #include "transforms/plan/draft.h"
@@ -28,13 +28,17 @@ static bool is_fixed_once_unrolled(const Facts *facts, const Access *access) {
   return address->depth == 0 && !access->is_argument;
 }
 
-static bool becomes_variable(const Facts *facts, const Access *write) {
-  FOR_EACH(access, facts->accesses)
-    if (access->reach.base == write->reach.base &&
-        types_may_alias(facts->scene->unit, access->reach.type, write->reach.type) &&
-        !is_fixed_once_unrolled(facts, access))
+static bool becomes_variable(const Facts *facts, const Access *element) {
+  bool is_written = false;
+  FOR_EACH(access, facts->accesses) {
+    if (access->reach.base != element->reach.base ||
+        !types_may_alias(facts->scene->unit, access->reach.type, element->reach.type))
+      continue;
+    if (!is_fixed_once_unrolled(facts, access))
       return false;
-  return write->reach.ownership == MEMORY_SHARED && write->address->depth > 0;
+    is_written |= access->is_write;
+  }
+  return is_written && element->reach.ownership == MEMORY_SHARED && element->address->depth > 0;
 }
 
 // As `position[3 * i + d] = position[3 * (i - 1) + d] + ...` does.
@@ -47,10 +51,10 @@ static bool continues_previous_row(const Facts *facts, const Access *write) {
   return false;
 }
 
-static bool fills_small_array(const Facts *facts, const LoopFacts *loop) {
+static bool walks_small_array(const Facts *facts, const LoopFacts *loop) {
   FOR_EACH(access, facts->accesses)
-    if (access->is_write && context_loop(access->context) == loop &&
-        (becomes_variable(facts, access) || continues_previous_row(facts, access)))
+    if (context_loop(access->context) == loop &&
+        (becomes_variable(facts, access) || (access->is_write && continues_previous_row(facts, access))))
       return true;
   return false;
 }
@@ -70,7 +74,7 @@ bool unroll_small_arrays(Draft *draft) {
   FOR_EACH(loop, draft->facts->inner_loops) {
     const Carried *counter = own_counter(loop);
     const Stmt *body = loop->stmt->body;
-    if (!counter || !fills_small_array(draft->facts, loop) || stmt_has_kind(body, STMT_LOOP) ||
+    if (!counter || !walks_small_array(draft->facts, loop) || stmt_has_kind(body, STMT_LOOP) ||
         stmt_has_kind(body, STMT_ALLOCATE) || stmt_size(body) > LARGEST_BODY)
       continue;
     unroll(loop, counter);

@@ -111,5 +111,6 @@ void add_pacing(Draft *draft, Sweep *sweep) {
   draft->loop->body = body;
   draft->plan->clauses.schedule = SCHEDULE_DYNAMIC;
   draft->plan->clauses.chunk = expr_long(1);
+  draft->plan->host_only = "its iterations wait for each other";
   sweep->is_wavefront = true;
 }
