@@ -156,7 +156,7 @@ Term *range_is_overwritten(const Facts *facts, Accesses accesses) {
     Term *marker = subscript_marker(scene, dimension);
     in_box = term_and(in_box, term_and(term_compare(OP_LESS_EQUAL, box.least, marker),
                                        term_compare(OP_LESS_EQUAL, marker, box.greatest)));
-    is_dense = term_and(is_dense, term_compare(OP_EQUAL, layout.dimensions.items[dimension].stride, filled));
+    is_dense = term_and(is_dense, term_compare(OP_EQUAL, term_abs(layout.dimensions.items[dimension].stride), filled));
     filled = term_normalized(term_multiply(filled, term_plus(term_difference(box.greatest, box.least), 1)));
   }
   isl_set *box = isl_set_intersect(affine_forget(affine_domain(scene, facts->loop->inside, NULL, NULL), 1),

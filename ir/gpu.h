@@ -30,6 +30,7 @@ typedef struct Contraction {
   const Expr *depth;                        // host expression (long)
   Stmt *left, *right;                       // blocks that return a factor's address
   bool left_along_depth, right_along_depth; // consecutive steps are neighbours in memory
+  bool has_columns;                         // otherwise all results share the right factor, as with one filter
   bool is_convolution;                      // it has several loops of steps, and may well have few columns
   Stmt *finish;                             // does an iteration's work, given `sum`
 } Contraction;
@@ -41,8 +42,10 @@ typedef struct Pad {
   const Expr *bytes; // host expression (long)
   int64_t align;
   int64_t lane_bytes; // the size of the elements in which a warp's buffers are interleaved, or 0
+  Var *pitch;         // stands for the distance between a buffer's elements, until all pads are known
   bool needs_shared;
 } Pad;
+typedef LIST(Pad *) Pads;
 
 typedef enum Layout { LAYOUT_GRID, LAYOUT_SHARES, LAYOUT_TILES, LAYOUT_SINGLE } Layout;
 
@@ -61,7 +64,7 @@ typedef struct Kernel {
   bool updates_collide;   // the members of a team may update one element at once
   bool has_fixed_teams;   // it is also compiled for some sizes of team
   const Contraction *contraction;
-  LIST(Pad *) pads;
+  Pads pads;
 
   Vars rebased;    // host pointers for which it gets the device's address; all others keep the host's
   Vars restricted; // those of them that are the only way to their memory
@@ -100,6 +103,7 @@ typedef struct GpuPlan {
   int device_step;            // the device is taken before this one
   Footprints arrays;          // those with a base, numbered as the library knows them
   bool has_rows;              // some footprint has no base
+  bool is_inside_fallback;    // it runs within a loop that has fallen back on the host, and may touch anything next
   Sweep *in_order;            // NULL if there is no need, or no kernel
   const Residency *residency; // of the loop's function; NULL if nothing stays on the device
 } GpuPlan;

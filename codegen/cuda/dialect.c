@@ -1,6 +1,7 @@
 // codegen/cuda/dialect.c: what CUDA spells differently: complex numbers, the library, and loops that threads share out.
 #include "codegen/cuda/dialect.h"
 #include "ir/library.h"
+#include <stdlib.h>
 #include <string.h>
 
 // Those of C++ and CUDA, and lower-case macros of the headers that come with them.
@@ -71,12 +72,15 @@ static const char *exact_binary(Printer *printer, const Expr *expr) {
   return print_operand(printer, expr_binary(expr->op, operand(expr, 0), operand(expr, 1)));
 }
 
+static bool is_approximate(const Printer *printer, const Expr *call) {
+  const KernelScope *scope = printer->context;
+  return scope->unit->settings.fp == FP_FAST && call->kind == EXPR_CALL && !call->is_exact;
+}
+
 // One instruction and a product, in place of a root and a division.
 static const char *reciprocal_root(Printer *printer, const Expr *quotient) {
-  const KernelScope *scope = printer->context;
   const Expr *numerator = operand(quotient, 0), *root = operand(quotient, 1);
-  if (scope->unit->settings.fp != FP_FAST || root->kind != EXPR_CALL || root->is_exact || is_complex(quotient->type) ||
-      !string_starts_with(root->function->name, "sqrt"))
+  if (!is_approximate(printer, root) || is_complex(quotient->type) || !string_starts_with(root->function->name, "sqrt"))
     return NULL;
   const char *reciprocal = call_of(printer, format("::r%s", root->function->name), root->operands);
   bool is_one = numerator->kind == EXPR_FLOAT && numerator->real == 1;
@@ -86,6 +90,9 @@ static const char *reciprocal_root(Printer *printer, const Expr *quotient) {
 static const char *expr_text(Printer *printer, const Expr *expr) {
   if (expr->kind == EXPR_FUNCTION)
     return function_name(printer, expr->function);
+  if (expr->kind == EXPR_CALL && is_approximate(printer, expr) && string_equal(expr->function->name, "exp") &&
+      !getenv("T_LIBEXP"))
+    return call_of(printer, "prange::straight_exp", expr->operands);
   if (expr->kind == EXPR_CALL)
     return call_of(printer, function_name(printer, expr->function), expr->operands);
   if (expr->kind == EXPR_CAST)

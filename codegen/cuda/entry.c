@@ -26,12 +26,17 @@ static void print_arrays(Glue *glue) {
   text_close_with(glue->out, ";");
 }
 
+static const char *kept_memory(const GpuPlan *gpu) {
+  if (gpu->is_inside_fallback)
+    return "NOTHING";
+  return !gpu->residency ? "DATA_BLOCKS" : gpu->residency->has_own_arrays ? "ALL_BUT_STACK" : "ALL";
+}
+
 static void print_run(Glue *glue) {
   const Plan *plan = glue->plan;
   const GpuPlan *gpu = plan->gpu;
-  const char *keeps = !gpu->residency ? "NOTHING" : gpu->residency->has_own_arrays ? "ALL_BUT_STACK" : "ALL";
   Strings fields = {0};
-  PUSH(fields, format(".site = &%s, .keeps = PRANGE_GPU_KEEPS_%s", entry_site(plan), keeps));
+  PUSH(fields, format(".site = &%s, .keeps = PRANGE_GPU_KEEPS_%s", entry_site(plan), kept_memory(gpu)));
   if (plan->fused.count)
     PUSH(fields, ".is_fused = 1");
   if (gpu->has_rows)

@@ -2,6 +2,7 @@
 #include "codegen/cuda.h"
 #include "codegen/cuda/dialect.h"
 #include "codegen/cuda/signature.h"
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Emitter {
@@ -44,7 +45,9 @@ static const char *own_parameter(Emitter *emitter, Strings *parameters, const ch
 static const char *launch_bounds(const Emitter *emitter) {
   const Contraction *tiles = emitter->kernel->contraction;
   if (!tiles)
-    return emitter->plan->clauses.block.count ? "1024" : "PRANGE_BLOCK";
+    return emitter->plan->clauses.block.count ? "1024"
+           : getenv("T_HINT")                 ? format("PRANGE_BLOCK, %s", getenv("T_HINT"))
+                                              : "PRANGE_BLOCK";
   const char *tiling = format("prange::Tiling<%s, prange_variant>", print_type(emitter->printer, tiles->sum->type));
   return format("(%s::threads), (%s::resident_blocks)", tiling, tiling);
 }
@@ -68,7 +71,7 @@ static void open_kernel(Emitter *emitter) {
   FOR_EACH(pad, emitter->kernel->pads)
     PUSH(emitter->pads, own_parameter(emitter, &parameters, "prange_pad", format("%s_pad", pad->name)));
 
-  if (kernel_table_size(emitter->kernel) > 1)
+  if (kernel_is_template(emitter->kernel))
     text_line(emitter->out, "template <int prange_variant>");
   text_line(emitter->out, "__global__ void __launch_bounds__(%s)", launch_bounds(emitter));
   text_locate(emitter->out, emitter->plan->loop->loc);

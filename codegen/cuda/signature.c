@@ -2,8 +2,8 @@
 #include "codegen/cuda/signature.h"
 #include "ir/walk.h"
 
-enum { TILINGS = 3, CONVOLUTION_TILINGS = 5 };         // the variants of prange::Tiling
-static const int team_sizes[] = {0, 1, 4, 8, 32, 128}; // 0 stands for any
+enum { TILINGS = 3, CONVOLUTION_TILINGS = 5, SLIDING_TILING = 5 }; // the variants of prange::Tiling
+static const int team_sizes[] = {0, 1, 4, 8, 32, 128};             // 0 stands for any
 
 Sweeps sweeps_with_kernels(const Plan *plan) {
   Sweeps sweeps = {0};
@@ -39,12 +39,20 @@ const char *kernel_table(const Plan *plan, const Sweep *sweep, const Kernel *ker
 }
 
 int kernel_table_size(const Kernel *kernel) {
+  if (kernel->contraction && !kernel->contraction->has_columns)
+    return 1;
   if (kernel->contraction)
     return kernel->contraction->is_convolution ? CONVOLUTION_TILINGS : TILINGS;
   return kernel->has_fixed_teams ? COUNT_OF(team_sizes) : 1;
 }
 
-int kernel_variant(const Kernel *kernel, int position) { return kernel->contraction ? position : team_sizes[position]; }
+bool kernel_is_template(const Kernel *kernel) { return kernel->contraction || kernel->has_fixed_teams; }
+
+int kernel_variant(const Kernel *kernel, int position) {
+  if (!kernel->contraction)
+    return team_sizes[position];
+  return kernel->contraction->has_columns ? position : SLIDING_TILING;
+}
 
 static void add_merges(Stmt *code, const Sweep *sweep) {
   FOR_EACH(accumulation, sweep->accumulations) {

@@ -13,6 +13,7 @@ const char *sweep_name(const Plan *plan, const Sweep *sweep);
 const char *kernel_name(const Plan *plan, const Sweep *sweep, const Kernel *kernel);
 const char *kernel_table(const Plan *plan, const Sweep *sweep, const Kernel *kernel); // its array of prange_kernel
 int kernel_table_size(const Kernel *kernel);
+bool kernel_is_template(const Kernel *kernel);
 int kernel_variant(const Kernel *kernel, int position); // the template argument of an entry: a tiling or a team's size
 
 Vars kernel_values(const Sweep *sweep, const Kernel *kernel);

@@ -30,7 +30,7 @@ static Reach print_source(Text *out, const Unit *unit, const Plan *plan, const K
   text_add(out, "%s", text_string(&text));
   text_line(out, "} // namespace prange_tuned");
   const char *name = format("prange_tuned::%s", kernel_name(plan, plan->main, kernel));
-  text_line(out, "#define PRANGE_CHOSEN %s%s", name, kernel_table_size(kernel) > 1 ? "<PRANGE_VARIANT>" : "");
+  text_line(out, "#define PRANGE_CHOSEN %s%s", name, kernel_is_template(kernel) ? "<PRANGE_VARIANT>" : "");
   if (kernel->contraction)
     text_line(out, "PRANGE_OFFER(prange::Tiling<%s, PRANGE_VARIANT>::described)",
               print_type(printer, kernel->contraction->sum->type));

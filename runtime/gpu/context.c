@@ -42,7 +42,9 @@ static const char *prepare(Context *context) {
   if (!error)
     error = prange_dev_allocate_mailbox(&context->mailbox, MAILBOX_BYTES);
   if (!error)
-    error = prange_dev_allocate((void **)&context->signals, sizeof signals);
+    error = prange_dev_allocate(&context->partials, PARTIALS_BYTES + sizeof signals);
+  if (!error)
+    context->signals = (prange_signals *)((char *)context->partials + PARTIALS_BYTES);
   if (!error)
     error = prange_dev_upload(context->signals, &signals, sizeof signals);
   return error ? error : prange_dev_wait();

@@ -116,6 +116,8 @@ static void finish(prange_gpu *gpu) {
   if (!context)
     return;
   if (gpu->keeps == PRANGE_GPU_KEEPS_NOTHING)
+    prange_gpu_host_loops();
+  if (gpu->keeps <= PRANGE_GPU_KEEPS_DATA_BLOCKS)
     prange_gpu_leave(NULL);
   if (gpu->keeps == PRANGE_GPU_KEEPS_ALL_BUT_STACK)
     prange_write_back_stack(context);

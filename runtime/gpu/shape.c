@@ -9,7 +9,7 @@ enum {
   MOST_PARTIALS = 1 << 17,      // one block merges them
   SCAN_SHARE = 4,               // iterations: a longer share spreads a warp's loads over too many cache lines
   TEAM_COPIES_BYTES = 32 << 10, // of shared memory in a block; more would leave too few blocks on a multiprocessor
-  SCRATCH_BLOCK_BYTES = 40 << 10,
+  BLOCK_OVERHEAD_BYTES = 1200,  // of shared memory: the hardware's own, and the header
   ORDERED_COPIES_ELEMENTS = 4 << 20,
   POOL_BYTES = 1 << 30,
 };
@@ -90,12 +90,22 @@ static void use_clause(Shaper *shaper) {
       threads[axis] = 1;
 }
 
-// Small blocks divide shared memory with the least left over.
-static long threads_for_scratch(const prange_gpu_sweep *sweep) {
-  long bytes = 1;
+// The block that lets the most threads have their scratch in a multiprocessor's shared memory.
+static long threads_for_scratch(const Shaper *shaper) {
+  const prange_gpu_sweep *sweep = shaper->sweep;
+  long bytes = 0, best = PRANGE_BLOCK, most = 0;
   for (int i = 0; i < sweep->scratch_count; i++)
-    bytes += clamp(sweep->scratches[i].bytes, 0, POOL_BYTES);
-  return power_of_two_up_to(clamp(SCRATCH_BLOCK_BYTES / bytes, PRANGE_WARP, PRANGE_BLOCK));
+    bytes += round_up(clamp(sweep->scratches[i].bytes, 1, POOL_BYTES), 16);
+  for (long threads = PRANGE_BLOCK; threads > 0 && bytes; threads -= PRANGE_WARP) {
+    if (sweep->rank > 1 && threads != power_of_two_up_to(threads))
+      continue;
+    long resident = (shaper->limits->shared_per_block + BLOCK_OVERHEAD_BYTES - 256) /
+                    (threads * bytes + BLOCK_OVERHEAD_BYTES) * threads;
+    resident = min_long(resident, shaper->limits->threads_per_multiprocessor / 2);
+    best = resident > most ? threads : best;
+    most = max_long(most, resident);
+  }
+  return bytes && !most ? PRANGE_WARP : best;
 }
 
 // Later axes get the threads that the first cannot use, and a few anyway, since neighbouring rows often share data.
@@ -103,13 +113,13 @@ static void choose_block(Shaper *shaper) {
   const prange_gpu_sweep *sweep = shaper->sweep;
   long *threads = shaper->shape->grid.threads;
   long team = shaper->shape->launch.team;
-  long total = TUNE("T_SBLOCK", threads_for_scratch(sweep));
+  long total = TUNE("T_SBLOCK", threads_for_scratch(shaper));
   if (sweep->block[0] > 0) {
     use_clause(shaper);
   } else if (team > PRANGE_WARP) {
     threads[0] = team;
   } else {
-    long widest = sweep->extent[1] > 1 ? TUNE("T_WIDE", PRANGE_WARP) : total;
+    long widest = sweep->extent[1] > 1 ? PRANGE_WARP : total;
     if (sweep->extent[1] > 1 && team == 1 && (sweep->flags & PRANGE_GPU_IS_UNEVEN) &&
         !(sweep->flags & PRANGE_GPU_NEEDS_WARPS))
       widest = 8; // the iterations of a compact warp are the most alike
@@ -168,7 +178,7 @@ static const char *place_bins(Shaper *shaper, prange_gpu_bins *bins, int ticket)
 static const char *place_scratches(Shaper *shaper) {
   prange_gpu_sweep *sweep = shaper->sweep;
   long threads = volume(shaper->shape->grid.threads), pooled = 0;
-  long budget = shaper->limits->shared_per_block * threads / (TUNE("T_WARPS", 2) * PRANGE_WARP) - 1024;
+  long budget = shaper->limits->shared_per_block * threads / max_long(threads, 2L * PRANGE_WARP);
   for (prange_gpu_scratch *scratch = sweep->scratches; scratch < sweep->scratches + sweep->scratch_count; scratch++) {
     if (scratch->bytes < 0 || scratch->bytes > POOL_BYTES / threads)
       return "an iteration needs too much scratch memory";
@@ -180,9 +190,8 @@ static const char *place_scratches(Shaper *shaper) {
       pooled += bytes;
   }
   if (pooled)
-    limit_blocks(shaper,
-                 min_long(POOL_BYTES / pooled, max_long(shaper->limits->cache_bytes / pooled,
-                                                        TUNE("T_POOLED", 16) * shaper->limits->multiprocessors)));
+    limit_blocks(shaper, min_long(POOL_BYTES / pooled, max_long(shaper->limits->cache_bytes / pooled,
+                                                                32 * shaper->limits->multiprocessors)));
   return NULL;
 }
 
@@ -218,8 +227,8 @@ static const char *allocate_pools(Shaper *shaper) {
 
 // ---- The grid
 
-// Blocks that have a cost of their own (states to merge, copies to clear, a place in a pool) are only as many as run at
-// once, and loop. Others are left to the hardware, which balances them.
+// Blocks that have a cost of their own (states to merge, copies to clear, a place in a pool) are only a few times as
+// many as run at once, and loop. Others are left to the hardware, which balances them.
 static const char *limit_to_resident_blocks(Shaper *shaper) {
   const prange_gpu_sweep *sweep = shaper->sweep;
   const Grid *grid = &shaper->shape->grid;
@@ -227,9 +236,12 @@ static const char *limit_to_resident_blocks(Shaper *shaper) {
     return NULL;
   int resident;
   const char *error = prange_dev_occupancy(shaper->shape->kernel, volume(grid->threads), grid->shared_bytes, &resident);
-  bool wants_balance = (sweep->flags & PRANGE_GPU_IS_UNEVEN) && !(sweep->flags & PRANGE_GPU_IS_SEARCH);
+  long waves = sweep->flags & PRANGE_GPU_IS_SEARCH   ? 1
+               : sweep->flags & PRANGE_GPU_IS_UNEVEN ? 6
+               : sweep->bins_count                   ? 1
+                                                     : 4;
   if (!error)
-    limit_blocks(shaper, TUNE("T_WAVES", wants_balance ? 8 : 1) * resident * shaper->limits->multiprocessors);
+    limit_blocks(shaper, waves * resident * shaper->limits->multiprocessors);
   return error;
 }
 
@@ -245,7 +257,9 @@ static void cover(Shaper *shaper, const long wanted[3]) {
 static void cover_grid(Shaper *shaper) {
   const prange_gpu_sweep *sweep = shaper->sweep;
   const long *threads = shaper->shape->grid.threads;
-  long unroll = sweep->unroll * TUNE("T_UNROLL", 1);
+  long filling = shaper->limits->multiprocessors * shaper->limits->threads_per_multiprocessor, unroll = sweep->unroll;
+  if (sweep->rank > 1 && unroll >= 4 && iteration_count(sweep) >= 32 * filling) // finding a row costs as much as a run
+    unroll *= 4;
   cover(shaper, (long[3]){divide_up(sweep->extent[0], threads[0] / shaper->shape->launch.team * unroll),
                           divide_up(sweep->extent[1], threads[1]), divide_up(sweep->extent[2], threads[2])});
   shaper->shape->partial_count = volume(shaper->shape->grid.blocks);
@@ -255,8 +269,8 @@ static void cover_grid(Shaper *shaper) {
 static void cover_shares(Shaper *shaper) {
   Shape *shape = shaper->shape;
   long trips = shaper->sweep->extent[0];
-  shape->launch.share = max_long(clamp(trips >> 16, 1, TUNE("T_SHARE", SCAN_SHARE)),
-                                 divide_up(trips, (long)PRANGE_BLOCK * TUNE("T_PARTIALS", MOST_PARTIALS)));
+  shape->launch.share =
+      max_long(clamp(trips >> 16, 1, SCAN_SHARE), divide_up(trips, (long)PRANGE_BLOCK * MOST_PARTIALS));
   shape->partial_count = divide_up(trips, shape->launch.share * PRANGE_BLOCK);
   shape->share_count = shape->partial_count * PRANGE_BLOCK;
   cover(shaper, (long[3]){shape->partial_count, 1, 1});

@@ -9,7 +9,11 @@ static const char *allocate_states(prange_gpu *gpu, const prange_gpu_sweep *swee
   launch->signals = gpu->context->signals;
   if (!sweep->result || sweep->layout == PRANGE_GPU_SINGLE)
     return NULL;
-  const char *error = prange_run_allocate(gpu, &launch->partials, shape->partial_count * sweep->result_size);
+  long bytes = shape->partial_count * sweep->result_size;
+  launch->partials = gpu->context->partials;
+  if (bytes <= PARTIALS_BYTES && !sweep->prefix)
+    return NULL;
+  const char *error = prange_run_allocate(gpu, &launch->partials, bytes);
   if (error || !sweep->prefix)
     return error;
   error = prange_run_allocate(gpu, &launch->shares, shape->share_count * sweep->result_size);

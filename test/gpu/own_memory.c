@@ -4,8 +4,7 @@
 #include "data.h"
 
 // CHECK-LABEL: ==== smooth
-// CHECK-DAG: 'weights' is in shared memory if it fits, else in a pool, interleaved
-// CHECK-DAG: 'rows' is in shared memory if it fits, else in a pool, interleaved
+// CHECK: 'saved', 'rows', 'weights': in shared memory, interleaved
 void smooth(int count, int length, int pitch, int steps, const long *weights, long *rows, int *even) {
 #pragma prange
   for (int r = 0; r < count; r++) {
@@ -16,6 +15,7 @@ void smooth(int count, int length, int pitch, int steps, const long *weights, lo
       for (int k = 1; k < length; k++)
         row[k] = (row[k - 1] + weights[r * length + k] * saved[length - k]) % 1009;
     }
+    even[r] = 0;
     if (row[length - 1] % 2)
       continue;
     even[r]++;
@@ -53,7 +53,7 @@ int main(void) {
   static long weights[40000], rows[40000], out[500];
   static int start[500];
   FILL(weights, 1); FILL(rows, 2); FILL(start, 3);
-  int shapes[][4] = {{300, 20, 23, 3}, {70, 120, 120, 2}, {40, 900, 900, 2}, {50, 3, 3, 2}, {50, 20, 20, 0}};
+  int shapes[][4] = {{300, 20, 23, 3}, {70, 124, 124, 2}, {40, 900, 900, 2}, {50, 3, 3, 2}, {50, 20, 20, 0}};
   for (int i = 0; i < 5; i++) {
     smooth(shapes[i][0], shapes[i][1], shapes[i][2], shapes[i][3], weights, rows, start);
     SHOW(rows);

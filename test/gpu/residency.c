@@ -50,9 +50,21 @@ static void exchange(double *x) {
   }
 }
 
+// The outer loop's guard fails, and the host's part of it must see what the inner loop's kernel wrote.
+// CHECK-COUNT-4: copy {{.*}} to=host array=x bytes=400
+#pragma prange auto
+static void overlapping_rows(int n, int m, int shift, double *x) {
+  for (int i = 0; i < n; i++) {
+    x[i + shift] += 1;
+    for (int j = 0; j < m; j++)
+      x[i * m + j] = j;
+  }
+}
+
 static void *work(void *x) {
   ((double *)x)[1] = relax(N, x);
   exchange(x);
+  overlapping_rows(4, 50, 0, x);
   return NULL;
 }
 

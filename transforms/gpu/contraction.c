@@ -5,8 +5,9 @@
 #include "transforms/gpu/accesses.h"
 #include "transforms/gpu/mappings.h"
 
-enum { LEAST_SIDE = 8, LEAST_AREA = 512, LEAST_DEPTH = 4 }; // below these, most of a tile would be padding
-enum { LEAST_NARROW_COLUMNS = 3 };                          // convolutions and the tuner have narrower tiles
+enum { LEAST_SIDE = 8, LEAST_AREA = 512, LEAST_DEPTH = 4 };      // below these, most of a tile would be padding
+enum { LEAST_NARROW_COLUMNS = 3 };                               // convolutions and the tuner have narrower tiles
+enum { LEAST_SLIDING_ROWS = 1 << 17, LEAST_SLIDING_DEPTH = 26 }; // below these, a plain grid does as well
 enum { MOST_BATCHES = 65535 };
 
 typedef struct Factor {
@@ -172,6 +173,22 @@ static bool find_factors(Product *product) {
   return false;
 }
 
+static bool moves_along(const Level *level, const Expr *address) {
+  return is_sequential(level, &(Reference){.address = address, .size = address->type->element->size});
+}
+
+static bool moves_with_results(const Product *product, Factor factor) {
+  FOR_EACH(level, product->levels)
+    if (!CONTAINS(product->steps, level) && expr_mentions(factor.address, level->index))
+      return true;
+  return false;
+}
+
+// Neighbouring results read overlapping windows of it.
+static bool slides(const Product *product, Factor factor) {
+  return moves_along(LAST(product->rows), factor.address) && moves_along(LAST(product->steps), factor.address);
+}
+
 // Neighbouring threads finish neighbouring columns, so those are the side of the innermost result loop.
 static bool classify_levels(Product *product) {
   const Level *last_result = NULL;
@@ -182,7 +199,8 @@ static bool classify_levels(Product *product) {
       last_result = level;
   }
   Factor *factors = product->factors.items, first = factors[0];
-  if (expr_mentions(first.address, last_result->index)) {
+  bool has_columns = moves_with_results(product, factors[0]) && moves_with_results(product, factors[1]);
+  if (expr_mentions(first.address, last_result->index) == has_columns) {
     factors[0] = factors[1];
     factors[1] = first;
   }
@@ -193,8 +211,8 @@ static bool classify_levels(Product *product) {
     bool moves_right = expr_mentions(factors[1].address, level->index);
     PUSH(*(!moves_right ? &product->rows : moves_left ? &product->batches : &product->columns), level);
   }
-  return product->steps.count && product->rows.count && product->columns.count &&
-         !CONTAINS(product->batches, last_result);
+  return product->steps.count && product->rows.count && !CONTAINS(product->batches, last_result) &&
+         (product->columns.count || (!has_columns && slides(product, factors[0])));
 }
 
 // ---- Restating it
@@ -227,13 +245,9 @@ static Stmt *address_function(const Product *product, const Contraction *tiles, 
   return stmt_clone(block, NULL);
 }
 
-static bool moves_along(const Level *level, const Expr *address) {
-  return is_sequential(level, &(Reference){.address = address, .size = address->type->element->size});
-}
-
 // Several loops of steps make a step's address dear, and fetching along the depth computes the fewest.
 static bool is_along_depth(const Product *product, Levels lines, const Expr *address) {
-  return !moves_along(LAST(lines), address) || product->steps.count > 1;
+  return !lines.count || !moves_along(LAST(lines), address) || product->steps.count > 1;
 }
 
 // The iteration as written, with each loop of steps cut down to one pass that adds the whole sum.
@@ -266,6 +280,11 @@ static void require_size(Kernel *kernel, Levels levels, int64_t least, int64_t m
 static void require_worthwhile_sizes(const Product *product, Kernel *kernel) {
   bool has_narrow_tiles = kernel->contraction->is_convolution || product->nest->unit->settings.tune;
   require_size(kernel, product->batches, 1, MOST_BATCHES);
+  if (!product->columns.count) {
+    require_size(kernel, product->rows, LEAST_SLIDING_ROWS, 1L << 30);
+    require_size(kernel, product->steps, LEAST_SLIDING_DEPTH, 1L << 30);
+    return;
+  }
   require_size(kernel, product->rows, LEAST_SIDE, 1L << 30);
   require_size(kernel, product->columns, has_narrow_tiles ? LEAST_NARROW_COLUMNS : LEAST_SIDE, 1L << 30);
   require_size(kernel, product->steps, LEAST_DEPTH, 1L << 30);
@@ -277,13 +296,13 @@ static void require_worthwhile_sizes(const Product *product, Kernel *kernel) {
 static void restate(const Product *product) {
   const Type *position = type_integer(4, false);
   Factor left = product->factors.items[0], right = product->factors.items[1];
-  Contraction *tiles =
-      MAKE(Contraction, .batch = var_new("batch", position), .row = var_new("row", position),
-           .column = var_new("column", position), .step = var_new("step", position), .left_value = left.value,
-           .right_value = right.value, .term = product->term, .sum = var_new("total", left.value->type),
-           .depth = total_trips(product->steps), .is_convolution = product->steps.count > 1,
-           .left_along_depth = is_along_depth(product, product->rows, left.address),
-           .right_along_depth = is_along_depth(product, product->columns, right.address));
+  Contraction *tiles = MAKE(Contraction, .batch = var_new("batch", position), .row = var_new("row", position),
+                            .column = var_new("column", position), .step = var_new("step", position),
+                            .left_value = left.value, .right_value = right.value, .term = product->term,
+                            .sum = var_new("total", left.value->type), .depth = total_trips(product->steps),
+                            .has_columns = product->columns.count > 0, .is_convolution = product->steps.count > 1,
+                            .left_along_depth = is_along_depth(product, product->rows, left.address),
+                            .right_along_depth = is_along_depth(product, product->columns, right.address));
   left.value->name = "left";
   right.value->name = "right";
   tiles->left = address_function(product, tiles, product->rows, tiles->row, left.address);
@@ -310,5 +329,5 @@ bool map_contraction(Nest *nest) {
   if (!find_levels(&product) || !find_factors(&product) || !classify_levels(&product) || !is_perfect_enough(&product))
     return false;
   restate(&product);
-  return true;
+  return !nest->kernel->condition || !expr_is_int(nest->kernel->condition, 0);
 }

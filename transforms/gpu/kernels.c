@@ -112,6 +112,8 @@ static void map_iterations(Nest *nest, bool may_assume) {
     merge_irregular_loops(nest, grid.innermost);
   if (!kernel->team_trips && grid.innermost == nest->top && may_assume && pass_is_enabled(nest->unit, "tiling"))
     stage_rows(nest);
+  if (may_assume)
+    join_pads(nest);
   map_grid(nest, grid);
 }
 
@@ -158,6 +160,7 @@ static void align_records(const Nest *nest) {
 // A compiler may move restricted accesses across the barriers of a team. `independent` drops the guards.
 static Kernel *finish_kernel(Nest *nest) {
   Kernel *kernel = nest->kernel;
+  settle_pads(nest);
   pointers_apply(nest->pointers, kernel);
   Vars candidates = kernel->restricted;
   kernel->restricted = (Vars){0};
@@ -228,11 +231,14 @@ GpuSweep *make_kernels(const Unit *unit, const Plan *plan, const Sweep *sweep) {
   Kernel *tiled = may_tile ? tiled_kernel(unit, plan, sweep) : NULL;
   if (may_tile && !tiled)
     tiled = tiled_parts(unit, plan, sweep);
-  Kernel *apart = is_main_grid && !tiled ? assuming_kernel(unit, plan, sweep, false) : NULL;
+  bool is_usually_tiled = tiled && (tiled->next || tiled->contraction->has_columns);
+  Kernel *apart = is_main_grid && !is_usually_tiled ? assuming_kernel(unit, plan, sweep, false) : NULL;
   Kernel *plain = plain_kernel(unit, plan, sweep), *usual = apart ? apart : plain;
-  usual->has_fixed_teams = usual->team_trips != NULL;
-  if (tiled || apart)
-    PUSH(gpu->kernels, tiled ? tiled : apart);
+  usual->has_fixed_teams = usual->team_trips && !is_usually_tiled;
+  if (tiled)
+    PUSH(gpu->kernels, tiled);
+  if (apart)
+    PUSH(gpu->kernels, apart);
   PUSH(gpu->kernels, plain);
   return gpu;
 }

@@ -45,6 +45,8 @@ static GpuPlan *map_plan(const Unit *unit, const Plan *plan) {
     gpu->in_order->gpu = make_kernels(unit, plan, gpu->in_order);
   }
   add_arrays(gpu, plan->footprints);
+  for (const SourceLoop *outer = plan->loop->parent; outer; outer = outer->parent)
+    gpu->is_inside_fallback |= outer->plan != NULL;
   plan_host_steps(unit, plan, gpu);
   return gpu;
 }
@@ -113,7 +115,7 @@ static void explain_kernel(SourceLoop *loop, const Kernel *kernel) {
     choose(loop, REMARK_CHOICE, "a team of up to a block of threads shares the inner loops of each iteration");
   FOR_EACH(pad, kernel->pads)
     choose(loop, REMARK_CHOICE,
-           format("'%s' is in shared memory%s%s", pad->name, pad->needs_shared ? "" : " if it fits, else in a pool",
+           format("'%s': in shared memory%s%s", pad->name, pad->needs_shared ? "" : " if it fits, else in a pool",
                   pad->lane_bytes ? ", interleaved across the warp" : ""));
   if (kernel->merges_loops)
     choose(loop, REMARK_NEST, "nested loops of irregular length are merged, so that a warp's threads wait less");

@@ -16,7 +16,7 @@ void map_teams(Nest *nest, GridPlan grid);
 // Blocks that together do one iteration, each with its own inner nest where possible; none if it must stay whole.
 Stmts split_into_parts(const Sweep *sweep);
 
-// A sum of products becomes tiles. Returns false, with nothing changed, if the sweep is not one.
+// A sum of products becomes tiles. Returns false, and leaves the nest unusable, if the sweep is not one.
 bool map_contraction(Nest *nest);
 
 // For kernels with one thread to each iteration of `level`.
@@ -29,3 +29,9 @@ void promote_local_arrays(Stmt *body);
 // Gives each allocation a pad.
 void map_scratch(Nest *nest);
 void zero_scratch(Stmt *body); // writes out the clearing that calloc implies
+
+enum { WARP_SIZE = 32 };
+
+Pad *pad_new(Kernel *kernel, const char *name, const Expr *bytes);
+void join_pads(Nest *nest);   // adds to the kernel's condition
+void settle_pads(Nest *nest); // once all are known

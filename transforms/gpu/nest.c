@@ -203,14 +203,24 @@ Stmts flattened(const Stmt *block) {
   return all;
 }
 
-// Small bodies wait mostly for memory, so several at once hide that.
-static int unroll_factor(const Stmt *body, Axis axis) {
+static int64_t widest_element(const Nest *nest) {
+  int64_t size = 0;
+  FOR_EACH_REF(reference, nest->references)
+    size = reference->size > size ? reference->size : size;
+  return size;
+}
+
+// Small bodies wait mostly for memory, so several at once hide that. Where the hardware deals out the blocks, 16 bytes
+// of each array do.
+static int unroll_factor(const Nest *nest, const Stmt *body, Axis axis) {
   if (stmt_has_kind(body, STMT_LOOP) || stmt_has_kind(body, STMT_CALL) || stmt_size(body) > SMALL_BODY)
     return 1;
+  if (axis == AXIS_X)
+    return widest_element(nest) >= 8 && !nest->sweep->accumulations.count && !nest->sweep->arrays.count ? 2 : 4;
   int calls = 0;
   FOR_EACH(node, stmt_nodes(body))
     calls += node->kind == EXPR_CALL;
-  return axis == AXIS_X && getenv("T_STEPS") ? atoi(getenv("T_STEPS")) : calls > 1 && axis == AXIS_TEAM ? 2 : 4;
+  return getenv("T_STEPS") ? atoi(getenv("T_STEPS")) : calls > 1 ? 2 : 4;
 }
 
 // A compiler moves no load across a branch, and these have some.
@@ -263,10 +273,10 @@ static const Expr *open_up(const Level *level) {
 
 static Stmt *spread_loop(Nest *nest, Spread spread, Stmt *body, Loc loc) {
   Stmt *loop = stmt_at(stmt_counting_loop(spread.index, expr_zero(spread.index->type), spread.count, body), loc);
-  spread.unroll = spread.axis == AXIS_X || spread.axis == AXIS_TEAM ? unroll_factor(body, spread.axis) : 1;
+  spread.unroll = spread.axis == AXIS_X || spread.axis == AXIS_TEAM ? unroll_factor(nest, body, spread.axis) : 1;
   if (spread.axis == AXIS_X && nest->plan->clauses.block.count) // a thread's steps need blocks of whole warps
     spread.unroll = 1;
-  if (spread.unroll > 1 && body == nest->body && has_branches(body) && !getenv("T_NOFETCH"))
+  if (spread.unroll > 1 && body == nest->body && has_branches(body) && widest_element(nest) >= 4)
     spread.prefetches = streams_of(nest);
   if (spread.axis == AXIS_X)
     nest->kernel->unroll = spread.unroll;

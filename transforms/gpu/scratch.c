@@ -6,7 +6,7 @@
 #include "transforms/gpu/support.h"
 
 // In bytes of each thread: few enough that any GPU's shared memory holds several warps.
-enum { PROMOTED_BYTES = 640, WARP_SIZE = 32 };
+enum { PROMOTED_BYTES = 640 };
 
 // ---- Local arrays. Local memory is fast only while a warp agrees on the subscript.
 
@@ -77,6 +77,7 @@ void zero_scratch(Stmt *body) { walk_stmt(body, &(Walker){.after_stmt = add_zero
 typedef struct Buffer {
   Pointers *pointers;
   const PointerGroup *group;
+  const Pad *pad;
 } Buffer;
 
 static bool points_into(const Buffer *buffer, const Expr *expr) {
@@ -110,12 +111,14 @@ static int64_t element_size(const Buffer *buffer, const Stmt *code) {
 }
 
 static const Expr *interleave(const Expr *expr, void *context) {
-  if (!counts_elements(context, expr))
+  const Buffer *buffer = context;
+  if (!counts_elements(buffer, expr))
     return expr;
+  const Expr *pitch = expr_var(buffer->pad->pitch);
   if (expr->kind == EXPR_BINARY)
-    return expr_binary(OP_DIVIDE, expr, expr_long(WARP_SIZE));
+    return expr_binary(OP_DIVIDE, expr, expr_cast(type_long(), pitch));
   const Expr *index = expr_cast(type_int(), operand(expr, 1)); // a pad is far too small to overflow it
-  return expr_index(operand(expr, 0), expr_binary(OP_MULTIPLY, index, expr_int(type_int(), WARP_SIZE)));
+  return expr_index(operand(expr, 0), expr_binary(OP_MULTIPLY, index, pitch));
 }
 
 void map_scratch(Nest *nest) {
@@ -127,17 +130,17 @@ void map_scratch(Nest *nest) {
   FOR_EACH(stmt, statements) {
     if (stmt->kind != STMT_ALLOCATE)
       continue;
-    Buffer buffer = {nest->pointers, pointers_group(nest->pointers, expr_var(stmt->var))};
     const Scratch *scratch = stmt->scratch; // a promoted array has none
-    Pad *pad = MAKE(Pad, .name = stmt->var->name, .memory = var_new(format("%s_memory", stmt->var->name), type_bytes()),
-                    .bytes = scratch ? scratch->bound : stmt->value, .align = scratch ? scratch->align : 1,
-                    .lane_bytes = element_size(&buffer, code), .needs_shared = !scratch);
+    Pad *pad = pad_new(nest->kernel, scratch ? scratch->name : stmt->var->name, scratch ? scratch->bound : stmt->value);
+    Buffer buffer = {nest->pointers, pointers_group(nest->pointers, expr_var(stmt->var)), pad};
+    pad->align = scratch ? scratch->align : 1;
+    pad->lane_bytes = element_size(&buffer, code);
+    pad->needs_shared = !scratch;
     if (pad->lane_bytes) {
       pad->align = pad->lane_bytes; // no one can see more
       walk_stmt(code, &(Walker){.after_expr = interleave, .context = &buffer});
     }
     stmt->kind = STMT_DECLARE;
     stmt->value = expr_cast(stmt->var->type, expr_var(pad->memory));
-    PUSH(nest->kernel->pads, pad);
   }
 }

@@ -3,13 +3,15 @@
 #include "ir/walk.h"
 #include "transforms/gpu/accesses.h"
 #include "transforms/gpu/mappings.h"
+#include <stdlib.h>
 
-enum { SHORTEST_ROW = 32, LONGEST_ROW = 1024, WARP_SIZE = 32 }; // the rows in bytes
+enum { SHORTEST_ROW = 32, LONGEST_ROW = 1024 }; // in bytes
 
 typedef struct Stage {
   const Nest *nest;
   const PointerGroup *group;
   Var *row, *copy;
+  const Expr *pitch;
 } Stage;
 
 static bool is_staged(const Stage *stage, const Expr *pointer) {
@@ -35,8 +37,7 @@ static const Expr *in_copy(Target target, const Expr *pointer, void *context) {
   const Type *narrow = type_integer(4, false); // its wrapping does no harm, and saves instructions
   const Expr *distance = expr_binary(OP_SUBTRACT, expr_cast(narrow, expr_cast(type_long(), target.address)),
                                      expr_cast(narrow, expr_cast(type_long(), expr_var(stage->row))));
-  return expr_offset(expr_var(stage->copy),
-                     expr_binary(OP_MULTIPLY, expr_cast(type_int(), distance), expr_int(type_int(), WARP_SIZE)));
+  return expr_offset(expr_var(stage->copy), expr_binary(OP_MULTIPLY, expr_cast(type_int(), distance), stage->pitch));
 }
 
 static bool use_copy(Stmt *stmt, void *stage) {
@@ -49,8 +50,7 @@ static Stmt *copy_row(const Stage *stage, const Expr *bytes, bool is_inward) {
   Var *position = var_new("position", type_int());
   const Expr *count = expr_binary(OP_DIVIDE, bytes, expr_long(stage->row->type->element->size));
   const Expr *original = expr_index(expr_var(stage->row), expr_var(position));
-  const Expr *copy =
-      expr_index(expr_var(stage->copy), expr_binary(OP_MULTIPLY, expr_var(position), expr_int(type_int(), WARP_SIZE)));
+  const Expr *copy = expr_index(expr_var(stage->copy), expr_binary(OP_MULTIPLY, expr_var(position), stage->pitch));
   return stmt_counting_loop(position, expr_int(type_int(), 0), expr_cast(type_int(), count),
                             is_inward ? stmt_assign(copy, original) : stmt_assign(original, copy));
 }
@@ -74,13 +74,13 @@ static void stage_array(Nest *nest, const Footprint *array) {
   const Type *type = array->base->type;
   Stage stage = {nest, pointers_group(nest->pointers, expr_var(array->base)),
                  var_new(format("%s_row", array->base->name), type),
-                 var_new(format("%s_copy", array->base->name), type)};
+                 var_new(format("%s_copy", array->base->name), type), NULL};
   if (!reaches_only_elements(&stage, array))
     return;
   const Rows *rows = array->rows;
-  Pad *pad = MAKE(Pad, .name = array->name, .memory = var_new(format("%s_memory", array->base->name), type_bytes()),
-                  .bytes = rows->bytes, .align = type->element->size, .lane_bytes = type->element->size);
-  PUSH(nest->kernel->pads, pad);
+  Pad *pad = pad_new(nest->kernel, array->name, rows->bytes);
+  pad->align = pad->lane_bytes = type->element->size;
+  stage.pitch = expr_var(pad->pitch);
   require_proper_rows(nest, array);
   walk_stmt(nest->body, &(Walker){.before_stmt = use_copy, .context = &stage});
   const Expr *distance = expr_binary(OP_MULTIPLY, expr_var(nest->sweep->index), rows->stride);
@@ -97,6 +97,6 @@ void stage_rows(Nest *nest) {
     if (!array->base)
       return;
   FOR_EACH(array, nest->sweep->footprints)
-    if (array->rows)
+    if (array->rows && (array->writes || !getenv("T_WRITTEN")) && !getenv("T_NOSTAGE"))
       stage_array(nest, array);
 }

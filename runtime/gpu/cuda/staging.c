@@ -7,12 +7,8 @@
 #include <string.h>
 #define TUNE(name, value) (getenv(name) ? atol(getenv(name)) : (value))
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-static long streams, ahead;
-
-enum { CACHE_LINE = 64, MOST_LANES = 16, LARGEST_CHUNK = 2 << 20, SMALLEST_CHUNK = 128 << 10 };
+// A chunk is long enough to repay its calls to the driver, and short enough to stay in a core's cache.
+enum { MOST_LANES = 16, LARGEST_CHUNK = 1 << 20, SMALLEST_CHUNK = 256 << 10 };
 
 typedef struct Lane {
   cudaStream_t stream;
@@ -57,35 +53,12 @@ static Range take_chunk(Copy *copy) {
 
 static char *buffer(const Lane *lane, int side) { return lane->buffers + (long)side * LARGEST_CHUNK; }
 
-// Neither side reads the bytes again soon, so they bypass the cache, which saves fetching the lines that they replace.
-static void stream_copy(char *to, const char *from, size_t size) {
-  size_t done = 0;
-#ifdef __SSE2__
-  done = (size_t)min_long(-(long)to & (CACHE_LINE - 1), (long)size);
-  memcpy(to, from, done);
-  for (; done + CACHE_LINE <= size; done += CACHE_LINE) {
-    if (ahead)
-      __builtin_prefetch(from + done + ahead, 0, 2);
-    for (size_t at = done; at < done + CACHE_LINE; at += sizeof(__m128i))
-      _mm_stream_si128((__m128i *)(to + at), _mm_loadu_si128((const __m128i *)(from + at)));
-  }
-  _mm_sfence();
-#endif
-  memcpy(to + done, from + done, size - done);
-}
-static void any_copy(char *to, const char *from, size_t size) {
-  if (streams)
-    stream_copy(to, from, size);
-  else
-    memcpy(to, from, size);
-}
-
 static cudaError_t send_chunks(Copy *copy, Lane *lane) {
   Range chunk;
   for (int side = 0; !range_is_empty(chunk = take_chunk(copy)); side ^= 1) {
     size_t size = (size_t)range_size(chunk);
     TRY(cudaEventSynchronize(lane->done[side]));
-    any_copy(buffer(lane, side), copy->from + chunk.low, size);
+    memcpy(buffer(lane, side), copy->from + chunk.low, size);
     TRY(cudaMemcpyAsync(copy->to + chunk.low, buffer(lane, side), size, cudaMemcpyHostToDevice, lane->stream));
     TRY(cudaEventRecord(lane->done[side], lane->stream));
   }
@@ -103,7 +76,7 @@ static cudaError_t receive_chunks(Copy *copy, Lane *lane) {
     }
     if (!range_is_empty(arriving)) {
       TRY(cudaEventSynchronize(lane->done[side ^ 1]));
-      any_copy(copy->to + arriving.low, buffer(lane, side ^ 1), (size_t)range_size(arriving));
+      memcpy(copy->to + arriving.low, buffer(lane, side ^ 1), (size_t)range_size(arriving));
     }
     if (range_is_empty(chunk))
       return cudaSuccess;
@@ -129,10 +102,7 @@ cudaError_t prange_staged_copy(int device, void *to, const void *from, size_t by
   long count =
       min_long(min_long(prange_thread_count(), TUNE("T_LANES", MOST_LANES)), (long)bytes / (2L * SMALLEST_CHUNK));
   Copy copy = {.device = device, .to = to, .from = from, .bytes = (long)bytes, .to_device = to_device};
-  copy.chunk = min_long(max_long(round_up(copy.bytes / (TUNE("T_ROUNDS", 4) * count), 4096), SMALLEST_CHUNK),
-                        TUNE("T_CHUNK", 1 << 20));
-  streams = TUNE("T_STREAM", 0);
-  ahead = TUNE("T_AHEAD", 0);
+  copy.chunk = min_long(round_up(copy.bytes / (2 * count), 4096), LARGEST_CHUNK);
   prange_for_each((int)count, count, run_lane, &copy);
   if (copy.next > 0 || copy.error != cudaSuccess)
     return copy.error;

@@ -4,6 +4,7 @@
 #include "cuda/complex.h"
 #include "cuda/contract.h"
 #include "cuda/library.h"
+#include "cuda/math.h"
 #include "cuda/memory.h"
 #include "cuda/reduce.h"
 #include "cuda/spread.h"

@@ -12,6 +12,7 @@ enum { PRANGE_GPU_USE_CPU = -1 }; // no outcome of a loop
 // What may stay on the device when the loop ends.
 enum {
   PRANGE_GPU_KEEPS_NOTHING,
+  PRANGE_GPU_KEEPS_DATA_BLOCKS,
   PRANGE_GPU_KEEPS_ALL_BUT_STACK, // the function has arrays of its own, which may die before they are written back
   PRANGE_GPU_KEEPS_ALL,
 };

@@ -50,7 +50,8 @@ template <class T, int width, int threads, bool along_depth, class Address> stru
 
   Storage &storage;
   Address address;
-  const char *own_run = nullptr; // if the lines that the thread fetches lie side by side
+  const char *own_line = nullptr; // the first that the thread fetches, if the others follow it evenly
+  long spacing = 0;
 
   // Lines past the edge repeat the last, and their results are dropped.
   PRANGE_DEVICE void aim(long first, long count) const {
@@ -60,56 +61,45 @@ template <class T, int width, int threads, bool along_depth, class Address> stru
 
   using Element = decltype(address(0, 0));
   static constexpr bool fetches_runs = !along_depth && is_same<Element, T *> && threads * run <= slice_depth * width;
-  static constexpr int runs_across = width / run;
+  // How many threads fetch the same step, and how the lines of each follow each other.
+  static constexpr int across = fetches_runs      ? width / run
+                                : along_depth     ? threads / slice_depth
+                                : width < threads ? width
+                                                  : threads;
+  static constexpr int down = threads / across, own_lines = width / across, gap = fetches_runs ? 1 : across;
+
+  static PRANGE_DEVICE int first_line() {
+    return along_depth ? threadIdx.x / down : threadIdx.x % across * (fetches_runs ? run : 1);
+  }
+  static PRANGE_DEVICE int first_step() { return along_depth ? threadIdx.x % down : threadIdx.x / across; }
 
   // Once all have aimed.
-  PRANGE_DEVICE void find_own_run() {
-    const char *const *lines = &storage.lines[threadIdx.x % runs_across * run];
-    own_run = lines[0];
-    for (int i = 1; i < run; i++)
-      own_run = lines[i] == lines[0] + i * sizeof(T) ? own_run : nullptr;
+  PRANGE_DEVICE void find_own_lines() {
+    const char *const *lines = &storage.lines[first_line()];
+    own_line = lines[0];
+    spacing = fetches_runs || own_lines == 1 ? sizeof(T) : lines[gap] - lines[0];
+    for (int i = 1; i < own_lines; i++)
+      own_line = lines[i * gap] == lines[0] + i * spacing ? own_line : nullptr;
   }
 
   // Steps past the depth repeat the last too, and are not added.
-  PRANGE_DEVICE long offset_of(unsigned step, unsigned depth) const {
-    return (const char *)address(0, least(step, depth - 1)) - (const char *)address(0, 0);
-  }
-
-  PRANGE_DEVICE void fetch_runs(int side, unsigned first_step, unsigned depth) const {
-    int line = threadIdx.x % runs_across * run, own_step = threadIdx.x / runs_across;
+  PRANGE_DEVICE void fetch(int side, unsigned slice_start, unsigned depth) const {
     PRANGE_UNROLL
-    for (int i = 0; i < slice_depth; i += threads / runs_across) {
-      long offset = offset_of(first_step + own_step + i, depth);
-      T *to = &storage.slices[side][own_step + i][line];
-      if (own_run && (unsigned long)(own_run + offset) % sizeof(Run) == 0) {
-        start_copy((Run *)to, (const Run *)(own_run + offset));
-        continue;
+    for (int step = 0; step < slice_depth; step += down) {
+      long offset =
+          (const char *)address(0, least(slice_start + first_step() + step, depth - 1)) - (const char *)address(0, 0);
+      T *to = &storage.slices[side][first_step() + step][first_line()];
+      if (fetches_runs && own_line && (unsigned long)(own_line + offset) % sizeof(Run) == 0) {
+        start_copy((Run *)to, (const Run *)(own_line + offset));
+      } else if (!fetches_runs && own_line) {
+        PRANGE_UNROLL
+        for (int i = 0; i < own_lines; i++)
+          start_copy(to + i * gap, (Element)(own_line + offset + i * spacing));
+      } else {
+        PRANGE_UNROLL
+        for (int i = 0; i < own_lines; i++)
+          start_copy(to + i * gap, (Element)(storage.lines[first_line() + i * gap] + offset));
       }
-      PRANGE_UNROLL
-      for (int k = 0; k < run; k++)
-        start_copy(to + k, (Element)(storage.lines[line + k] + offset));
-    }
-  }
-
-  PRANGE_DEVICE void fetch(int side, unsigned first_step, unsigned depth) const {
-    if constexpr (fetches_runs)
-      fetch_runs(side, first_step, depth);
-    else
-      fetch_elements(side, first_step, depth);
-  }
-
-  PRANGE_DEVICE void fetch_elements(int side, unsigned first_step, unsigned depth) const {
-    constexpr int across = along_depth ? threads / slice_depth : width < threads ? width : threads;
-    constexpr int down = threads / across;
-    int first_line = along_depth ? threadIdx.x / down : threadIdx.x % across;
-    int own_step = along_depth ? threadIdx.x % down : threadIdx.x / across;
-    PRANGE_UNROLL
-    for (int i = 0; i < slice_depth; i += down) {
-      long offset = offset_of(first_step + own_step + i, depth);
-      T *to = &storage.slices[side][own_step + i][first_line];
-      PRANGE_UNROLL
-      for (int line = 0; line < width; line += across)
-        start_copy(to + line, (Element)(storage.lines[first_line + line] + offset));
     }
   }
 
@@ -186,8 +176,8 @@ PRANGE_DEVICE void contract_staged(long rows, long columns, unsigned depth, Left
   left.aim(top, rows);
   right.aim(first, columns);
   __syncthreads();
-  left.find_own_run();
-  right.find_own_run();
+  left.find_own_lines();
+  right.find_own_lines();
 
   // Shared memory serves a 16-byte load twice as fast if threads share it in pairs, so they form squares of four.
   constexpr int threads_across = Tile::columns / Tile::own_columns;
