@@ -108,6 +108,9 @@ typedef struct GpuPlan {
   const Residency *residency; // of the loop's function; NULL if nothing stays on the device
 } GpuPlan;
 
+// Its teams go over data that all iterations share, so arithmetic limits it and not memory.
+static inline bool kernel_is_arithmetic(const Kernel *kernel) { return kernel->team_trips && !kernel->team_element; }
+
 void kernel_assume(Kernel *kernel, const Expr *test); // adds to its condition
 
 // How kernels spell a function of the C library or of prange's; NULL if they cannot call it.

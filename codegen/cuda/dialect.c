@@ -1,7 +1,6 @@
 // codegen/cuda/dialect.c: what CUDA spells differently: complex numbers, the library, and loops that threads share out.
 #include "codegen/cuda/dialect.h"
 #include "ir/library.h"
-#include <stdlib.h>
 #include <string.h>
 
 // Those of C++ and CUDA, and lower-case macros of the headers that come with them.
@@ -77,6 +76,11 @@ static bool is_approximate(const Printer *printer, const Expr *call) {
   return scope->unit->settings.fp == FP_FAST && call->kind == EXPR_CALL && !call->is_exact;
 }
 
+static bool is_in_arithmetic_kernel(const Printer *printer) {
+  const KernelScope *scope = printer->context;
+  return scope->kernel && kernel_is_arithmetic(scope->kernel);
+}
+
 // One instruction and a product, in place of a root and a division.
 static const char *reciprocal_root(Printer *printer, const Expr *quotient) {
   const Expr *numerator = operand(quotient, 0), *root = operand(quotient, 1);
@@ -90,8 +94,7 @@ static const char *reciprocal_root(Printer *printer, const Expr *quotient) {
 static const char *expr_text(Printer *printer, const Expr *expr) {
   if (expr->kind == EXPR_FUNCTION)
     return function_name(printer, expr->function);
-  if (expr->kind == EXPR_CALL && is_approximate(printer, expr) && string_equal(expr->function->name, "exp") &&
-      !getenv("T_LIBEXP"))
+  if (is_approximate(printer, expr) && string_equal(expr->function->name, "exp") && is_in_arithmetic_kernel(printer))
     return call_of(printer, "prange::straight_exp", expr->operands);
   if (expr->kind == EXPR_CALL)
     return call_of(printer, function_name(printer, expr->function), expr->operands);

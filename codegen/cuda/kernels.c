@@ -2,7 +2,6 @@
 #include "codegen/cuda.h"
 #include "codegen/cuda/dialect.h"
 #include "codegen/cuda/signature.h"
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct Emitter {
@@ -44,10 +43,10 @@ static const char *own_parameter(Emitter *emitter, Strings *parameters, const ch
 
 static const char *launch_bounds(const Emitter *emitter) {
   const Contraction *tiles = emitter->kernel->contraction;
-  if (!tiles)
-    return emitter->plan->clauses.block.count ? "1024"
-           : getenv("T_HINT")                 ? format("PRANGE_BLOCK, %s", getenv("T_HINT"))
-                                              : "PRANGE_BLOCK";
+  if (emitter->plan->clauses.block.count)
+    return "1024";
+  if (!tiles) // half the threads leave the registers to overlap unrolled steps
+    return kernel_is_arithmetic(emitter->kernel) ? "PRANGE_BLOCK, 4" : "PRANGE_BLOCK";
   const char *tiling = format("prange::Tiling<%s, prange_variant>", print_type(emitter->printer, tiles->sum->type));
   return format("(%s::threads), (%s::resident_blocks)", tiling, tiling);
 }

@@ -118,6 +118,8 @@ static void choose_block(Shaper *shaper) {
     use_clause(shaper);
   } else if (team > PRANGE_WARP) {
     threads[0] = team;
+  } else if (sweep->rank == 1) {
+    threads[0] = total;
   } else {
     long widest = sweep->extent[1] > 1 ? PRANGE_WARP : total;
     if (sweep->extent[1] > 1 && team == 1 && (sweep->flags & PRANGE_GPU_IS_UNEVEN) &&

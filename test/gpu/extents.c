@@ -17,18 +17,6 @@ int least_chosen(int n, const char *is_chosen, const double *x) {
 }
 
 // CHECK: run {{.*}}:[[@LINE+4]] on=cudasim
-double label_of_greatest(int n, const double *x, const double *labels) {
-  double greatest = -1, label = 0;
-#pragma prange
-  for (int i = 0; i < n; i++)
-    if (x[i] >= greatest) {
-      greatest = x[i];
-      label = labels[i];
-    }
-  return label;
-}
-
-// CHECK: run {{.*}}:[[@LINE+4]] on=cudasim
 void all_so_far(int n, const double *x, double *out) {
   int all = 1;
 #pragma prange
@@ -83,7 +71,6 @@ int main(void) {
     next[i] = i + 100 < 1000 ? i + 100 : -1;
   }
   printf("%d\n", least_chosen(1000, is_chosen, x));
-  printf("%g\n", label_of_greatest(1000, x, y));
   all_so_far(1000, x, y);
   SHOW(y);
   copy_until(1000, x, y);

@@ -1,6 +1,7 @@
-// The kernels' own exp keeps within 2 ulp of the C library's, from the denormals to infinity.
+// The exp of loops over pairs keeps within 2 ulp of the C library's, from the denormals to infinity.
 // RUN: %{build} && %{compare}
 // RUN: grep 'on=cudasim' %t.trace
+// RUN: %prange --backend=cudasim %s -o %t.c -- -I%S/Inputs && grep 'prange::straight_exp' %t.cu
 #include "data.h"
 
 enum { N = 40000 };
@@ -12,7 +13,8 @@ int main(void) {
     x[i] = (i - N / 2) * (i % 2 ? 0.0381 : 1e-4);
 #pragma prange
   for (int i = 0; i < N; i++)
-    y[i] = exp(x[i]);
+    for (int j = 0; j < 9; j++)
+      y[i] += j == i % 9 ? exp(x[i]) : 0;
   for (int i = 0; i < N; i++) {
     double want = exp(x[i]), ulp = nextafter(want, INFINITY) - want;
     if (isnan(want) ? !isnan(y[i]) : y[i] != want && !(fabs(y[i] - want) <= 2 * ulp))

@@ -53,7 +53,7 @@ int main(void) {
   static long weights[40000], rows[40000], out[500];
   static int start[500];
   FILL(weights, 1); FILL(rows, 2); FILL(start, 3);
-  int shapes[][4] = {{300, 20, 23, 3}, {70, 124, 124, 2}, {40, 900, 900, 2}, {50, 3, 3, 2}, {50, 20, 20, 0}};
+  int shapes[][4] = {{300, 20, 23, 3}, {70, 124, 124, 2}, {40, 900, 900, 2}, {70, 100, 100, 1}, {50, 20, 20, 0}};
   for (int i = 0; i < 5; i++) {
     smooth(shapes[i][0], shapes[i][1], shapes[i][2], shapes[i][3], weights, rows, start);
     SHOW(rows);

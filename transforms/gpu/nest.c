@@ -220,7 +220,7 @@ static int unroll_factor(const Nest *nest, const Stmt *body, Axis axis) {
   int calls = 0;
   FOR_EACH(node, stmt_nodes(body))
     calls += node->kind == EXPR_CALL;
-  return getenv("T_STEPS") ? atoi(getenv("T_STEPS")) : calls > 1 ? 2 : 4;
+  return calls > 1 ? 2 : kernel_is_arithmetic(nest->kernel) && widest_element(nest) <= 4 ? 8 : 4;
 }
 
 // A compiler moves no load across a branch, and these have some.

@@ -105,25 +105,26 @@ static bool is_bounded(Draft *draft, const Group *group, Access *access, const T
          hull_is_tight(draft->facts, access, CONTAINS(group->accesses, access) ? group->accesses : ACCESSES(access));
 }
 
-// A share starts from the identity, so it may pass a test of a running value that the serial loop fails.
-static bool tests_partial_result(const Draft *draft, Term *test) {
+// A share may pass a test of a running value that the serial loop fails. With `is_vouched_for`, only tests of `&&` and
+// `||` count, whose later iterations the user has declared safe.
+static bool tests_partial_result(const Draft *draft, Term *test, bool is_vouched_for) {
   FOR_EACH_REF(role, draft->roles) {
-    bool is_exact = role->is_observed && role->fold.op != COMBINE_ALL && role->fold.op != COMBINE_ANY;
-    if (!is_exact && term_depends_on(test, role->carried->var))
+    bool is_logical = role->fold.op == COMBINE_ALL || role->fold.op == COMBINE_ANY;
+    if ((is_logical || !(is_vouched_for || role->is_observed)) && term_depends_on(test, role->carried->var))
       return true;
   }
   return false;
 }
 
 // The context with one condition to a link, and without such tests.
-static const Context *as_shares_see(const Draft *draft, const Context *context) {
+static const Context *as_shares_see(const Draft *draft, const Context *context, bool is_vouched_for) {
   if (!context || context == draft->facts->loop->inside)
     return context;
-  const Context *outer = as_shares_see(draft, context->parent);
+  const Context *outer = as_shares_see(draft, context->parent, is_vouched_for);
   if (context->loop)
     return MAKE(Context, .parent = outer, .loop = context->loop);
   FOR_EACH(test, term_conjuncts(context->condition))
-    if (!tests_partial_result(draft, test))
+    if (!tests_partial_result(draft, test, is_vouched_for))
       outer = MAKE(Context, .parent = outer, .condition = test, .is_assertion = context->is_assertion);
   return outer;
 }
@@ -140,21 +141,21 @@ static bool is_implied(const Context *weaker, const Context *stronger) {
   return !weaker;
 }
 
-// No inspection can tell where a share loads under such a test. Returns the load without the test, or NULL if one that
-// can be inspected loads the same bytes anyway.
+// No inspection can tell where a share loads under such a test. Returns NULL if an earlier load has the same bytes
+// anyway, and otherwise the load without the tests that are safe to drop.
 static Access *as_loaded_by_shares(const Draft *draft, const Group *group, Access *access) {
   bool is_tested = false;
   for (const Context *link = access->context; link; link = link->parent)
-    is_tested |= link->condition && tests_partial_result(draft, link->condition);
+    is_tested |= link->condition && tests_partial_result(draft, link->condition, false);
   if (!is_tested || access->is_write || !draft_is_for_gpu(draft))
     return access;
-  Access *wider = arena_copy(access, sizeof *access);
-  wider->context = as_shares_see(draft, access->context);
-  wider->offset = NULL;
   FOR_EACH(other, group->accesses)
     if (other->order < access->order && other->address == access->address && other->size == access->size &&
-        is_implied(as_shares_see(draft, other->context), wider->context))
+        is_implied(as_shares_see(draft, other->context, true), as_shares_see(draft, access->context, true)))
       return NULL;
+  Access *wider = arena_copy(access, sizeof *access);
+  wider->context = as_shares_see(draft, access->context, true);
+  wider->offset = NULL;
   return hull_is_tight(draft->facts, wider, ACCESSES(wider)) ? wider : access;
 }
 

@@ -53,10 +53,13 @@ template <class T, int width, int threads, bool along_depth, class Address> stru
   const char *own_line = nullptr; // the first that the thread fetches, if the others follow it evenly
   long spacing = 0;
 
-  // Lines past the edge repeat the last, and their results are dropped.
-  PRANGE_DEVICE void aim(long first, long count) const {
+  // A tile that would cross the edge moves back, so that it can be fetched like the others. Returns its first line.
+  // If it is wider than all lines, the last repeats.
+  PRANGE_DEVICE long aim(long first, long count) const {
+    first = count >= width ? least(first, count - width) : first;
     for (int line = threadIdx.x; line < width; line += threads)
       storage.lines[line] = (const char *)address(least(first + line, count - 1), 0);
+    return first;
   }
 
   using Element = decltype(address(0, 0));
@@ -173,8 +176,7 @@ PRANGE_DEVICE void contract_staged(long rows, long columns, unsigned depth, Left
 
   unsigned tiles_across = (columns + Tile::columns - 1) / Tile::columns;
   long top = (long)(blockIdx.x / tiles_across) * Tile::rows, first = (long)(blockIdx.x % tiles_across) * Tile::columns;
-  left.aim(top, rows);
-  right.aim(first, columns);
+  long fetched_top = left.aim(top, rows), fetched_first = right.aim(first, columns);
   __syncthreads();
   left.find_own_lines();
   right.find_own_lines();
@@ -198,9 +200,9 @@ PRANGE_DEVICE void contract_staged(long rows, long columns, unsigned depth, Left
     for (int j = 0; j < Tile::own_columns; j++) {
       int own_y = (j * Tile::threads + threadIdx.x) / Tile::columns,
           own_x = (j * Tile::threads + threadIdx.x) % Tile::columns;
-      long row = top + Left::template line_of<Tile::own_rows>(own_y, i);
-      if (row < rows && first + own_x < columns)
-        finish(row, first + own_x, passage[own_y][own_x]);
+      long row = fetched_top + Left::template line_of<Tile::own_rows>(own_y, i), column = fetched_first + own_x;
+      if (top <= row && row < rows && first <= column && column < columns)
+        finish(row, column, passage[own_y][own_x]);
     }
   }
 }
