@@ -59,6 +59,13 @@ static bool holds_pointer(const Type *type) {
   return type->kind == TYPE_POINTER || (type->kind == TYPE_ARRAY && holds_pointer(type->element));
 }
 
+static bool passes_pointers(const Function *function) {
+  FOR_EACH(parameter, function->type->parameters)
+    if (holds_pointer(parameter))
+      return true;
+  return holds_pointer(function->type->element);
+}
+
 static void add_access(Summary *summary, const Stmt *stmt, const Expr *lvalue, bool is_write) {
   const Expr *root = lvalue_root(lvalue);
   Var *var = lvalue_variable(lvalue);
@@ -93,7 +100,8 @@ static void summarize_stmt(Summary *summary, const Stmt *stmt, bool is_doomed) {
       bool is_global = node->kind == EXPR_VAR && node->var->storage != STORAGE_LOCAL && !node->var->initializer;
       const Var *addressed = node->kind == EXPR_ADDRESS ? lvalue_variable(operand(node, 0)) : NULL;
       bool names_function = node->kind == EXPR_FUNCTION && (stmt->kind != STMT_CALL || node != stmt->value);
-      summary->effects->is_printable &= !is_global && !names_function;
+      summary->effects->is_printable &=
+          !is_global && !names_function && !(addressed && addressed->initializer && passes_pointers(summary->root));
       summary->finds_pointers |= addressed && addressed->storage != STORAGE_LOCAL && !addressed->initializer;
       summary->finds_pointers |=
           node->kind == EXPR_CAST && node->type->kind == TYPE_POINTER && type_is_integer(operand(node, 0)->type);

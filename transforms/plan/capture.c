@@ -182,7 +182,8 @@ static void define_stable_values(Draft *draft) {
 bool capture_variables(Draft *draft) {
   Vars addressed = stmt_addressed_variables(region_of(draft));
   FOR_EACH(var, stmt_free_variables(region_of(draft)))
-    if (!var->initializer && !is_host_variable(draft, var) && !capture_variable(draft, var, addressed))
+    if ((!var->initializer || CONTAINS(draft->real_tables, var)) && !is_host_variable(draft, var) &&
+        !capture_variable(draft, var, addressed))
       return false;
   FOR_EACH(node, stmt_nodes(region_of(draft)))
     if (node->kind == EXPR_FUNCTION && !capture_callee(draft, node->function))

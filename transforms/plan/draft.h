@@ -87,12 +87,13 @@ typedef struct Draft {
   Facts *facts;
   TermWriter writer;
 
-  Map captured;    // from the user's variables to the host variables that hold or point to them
-  Map names;       // from host variables to what the user calls them
-  Map arrivals;    // from variables to the epilogue code that gives them their first values, which they lack till then
-  Vars late;       // its keys
-  Vars unset;      // variables that the first iteration does not read
-  Terms recurrent; // the bases whose elements a variable remembers
+  Map captured;     // from the user's variables to the host variables that hold or point to them
+  Map names;        // from host variables to what the user calls them
+  Map arrivals;     // from variables to the epilogue code that gives them their first values, which they lack till then
+  Vars real_tables; // constants that are captured by address like any other object
+  Vars late;        // its keys
+  Vars unset;       // variables that the first iteration does not read
+  Terms recurrent;  // the bases whose elements a variable remembers
   LIST(Cell *) cells;
   LIST(Extent) extents, privates;
   LIST(Reducer) reducers;
@@ -114,6 +115,7 @@ bool extract_loops(Draft *draft);
 bool capture_variables(Draft *draft);
 bool start_on_host(Draft *draft);
 bool is_within_limits(Draft *draft); // after each stage
+bool find_real_tables(Draft *draft); // false with no refusal asks for a new start
 bool refuse_obstacles(Draft *draft);
 bool hoist_allocations(Draft *draft);
 bool unroll_small_arrays(Draft *draft);

@@ -245,5 +245,10 @@ bool extract_loops(Draft *draft) {
       return false;
   inline_calls(draft->prologue);
   simplify_region(draft);
+  if (stmt_has_kind(draft->loop, STMT_CALL) &&
+      is_small_enough(draft->loop)) { // of function pointers that are known now
+    inline_calls(BLOCK(draft->loop));
+    simplify_region(draft);
+  }
   return apply_private_clause(draft, &extraction.versions);
 }

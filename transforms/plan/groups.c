@@ -1,6 +1,7 @@
 // transforms/plan/groups.c: sorts the accesses from each base. Those that no other iteration disturbs stay plain. Each
 // set that conflicts becomes an accumulation, private memory or a filter, or is guarded, or refuses the loop.
 #include "analysis/polynomial.h"
+#include "ir/walk.h"
 #include "transforms/plan/conflicts.h"
 #include "transforms/plan/memory.h"
 
@@ -146,8 +147,24 @@ static void explain_dependence(Draft *draft, const Dependence *dependence, const
                                .text = text});
 }
 
+// A guard that asks whether an outer counter is out of range, as Floyd-Warshall's would, nearly always fails.
+static bool asks_about_outer_counter(const Draft *draft, Term *guard) {
+  Terms parts = term_parts(guard);
+  for (const SourceLoop *outer = draft->source->parent; outer; outer = outer->parent)
+    FOR_EACH(counter, stmt_written_variables(outer->stmt->step)) {
+      Var *captured = map_get(&draft->captured, counter);
+      Term *value = captured ? term_variable(draft->scene.terms, captured) : NULL;
+      if (value && CONTAINS(parts, value) && !CONTAINS(term_parts(draft->facts->loop->trips), value))
+        return true;
+    }
+  return false;
+}
+
 static bool settle(Draft *draft, Group *plain, const Dependence *dependence) {
   if (dependence->kind == DEPENDENCE_NONE) {
+    if (draft->source->marking != LOOP_MARKED && !dependence->guards_only_strides &&
+        asks_about_outer_counter(draft, dependence->guard))
+      return refuse_dependence(draft, dependence);
     draft->is_doubtful |= !dependence->guards_only_strides;
     explain_dependence(draft, dependence, term_is(dependence->guard, 1) ? "" : ", if a guard holds");
     return draft_assume(draft, dependence->guard, guard_text(draft, dependence));

@@ -11,6 +11,7 @@ static Stage *const stages[] = {
     extract_loops,        // one loop with its helpers inlined, which only `break` leaves
     capture_variables,    // it names only host variables and its own
     start_on_host,        // the loop's first values are known
+    find_real_tables,     // no address of a copied table can be told from the real one
     refuse_obstacles,     // it does nothing that prange cannot follow
     hoist_allocations,    // memory that lives for one iteration is scratch
     unroll_small_arrays,  // the elements of a small shared array have fixed addresses
@@ -58,6 +59,12 @@ static Verdict run_stages(Draft *draft) {
     is_planned = stages[i](draft) & is_within_limits(draft);
   drop_empty_steps(draft->plan);
   affine_release(&draft->scene);
+  if (!is_planned && !draft->refusal) {
+    Draft *again = draft_new(draft->unit, draft->sources);
+    again->is_wavefront = draft->is_wavefront;
+    again->real_tables = draft->real_tables;
+    return run_stages(again);
+  }
   return (Verdict){is_planned ? draft->plan : NULL, draft->refusal, draft->is_doubtful};
 }
 
