@@ -97,18 +97,27 @@ static const char *cut_style(const CpuSweep *cpu) {
   return styles[cpu->cut == CUT_SEARCH ? CUT_UNEVEN : cpu->cut];
 }
 
+// A tile's operands are packed again for each share.
+static bool workers_may_help(const Entry *entry, const Job *job) {
+  return job->cpu->cut == CUT_EVEN && entry->plan->clauses.schedule == SCHEDULE_AUTO && !job->tunable &&
+         job->sweep->kind == SWEEP_MAIN && !job->cpu->chunk && !most_buffers(job->cpu);
+}
+
 static void print_cut(Entry *entry, const Job *job) {
   const CpuSweep *cpu = job->cpu;
   bool is_scan = job->sweep->kind == SWEEP_PREFIX || job->prefixes.count;
+  const char *state_size = job->states.count ? format("sizeof(struct %s_state)", job->name) : "0";
   if (is_scan && entry->first_scan) {
     text_line(entry->out, "prange_team_adopt(&%s, %s.shares);", job->team, entry->first_scan->team);
   } else if (cpu->cut == CUT_SEARCH) {
     text_line(entry->out, "prange_team_cut_search(&%s);", job->team);
+  } else if (!is_scan && workers_may_help(entry, job)) {
+    text_line(entry->out, "prange_team_cut_for_help(&%s, %s);", job->team, state_size);
   } else {
     text_line(entry->out, "prange_team_cut(&%s, %s, %s, %s);", job->team,
               job->tunable ? format("prange_tune_style(&%s)", job->tunable->trial) : cut_style(cpu),
               cpu->chunk ? print_expr(entry->printer, cpu->chunk) : "0",
-              job->states.count ? format("sizeof(struct %s_state)", job->name) : "0");
+              state_size);
   }
   if (is_scan && !entry->first_scan)
     entry->first_scan = job;

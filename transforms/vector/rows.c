@@ -74,7 +74,7 @@ void copy_reused_rows(const Site *site, Stmt *body) {
                    .shapes = shapes_of(MAKE(LaneBody, body, sweep->index, 1, .lossless = lossless_conversions(sweep)))};
   Stmt *rewritten = stmt_block();
   FOR_EACH(stmt, body->statements) {
-    if (copier.shapes && is_plain_counted(stmt))
+    if (copier.shapes && is_plain_counted(stmt) && !stmt_has_kind(stmt, STMT_CALL))
       copy_rows_of(&copier, stmt, rewritten);
     block_add(rewritten, stmt);
   }

@@ -2,6 +2,11 @@
 #pragma once
 #include <prange/runtime.h>
 
+// How many of a worker's own shares, beyond the first, have been taken.
+typedef struct prange_progress {
+  long taken __attribute__((aligned(64)));
+} prange_progress;
+
 typedef struct prange_team {
   prange_run *run;
   long trips, granule;
@@ -12,6 +17,7 @@ typedef struct prange_team {
   int buffers;        // of each worker
   prange_scratch *scratch;
   prange_touches touches;
+  prange_progress *progress; // of each worker, if they help each other
   // What workers write has a cache line to itself.
   long next_share __attribute__((aligned(64)));
   long limit; // iterations from here on need not run
@@ -20,6 +26,8 @@ typedef struct prange_team {
 enum {
   PRANGE_REPRODUCIBLE_COPIES = 64,
   PRANGE_SEARCH_SHARE_CYCLES = 20000,
+  PRANGE_HELPED_SHARES = 16,      // for each worker
+  PRANGE_HELPED_CYCLES = 4000000, // for each worker; a shorter loop gains more from finding its data in the cache
   PRANGE_MOST_STATES = 1 << 14,
   PRANGE_MOST_STATE_BYTES = 1 << 24,
   PRANGE_PARALLEL_MERGE_BYTES = 1 << 17,
@@ -55,6 +63,20 @@ static inline void prange_team_cut(prange_team *team, int style, long chunk, lon
   prange_team_adopt(team, prange_cut(team->run, team->trips, style, prange_greatest(chunk, 0), team->granule, most));
 }
 
+// Threads seldom run equally fast. In a long loop each has several shares in a row, and then helps with the others'.
+static inline void prange_team_cut_for_help(prange_team *team, long state_size) {
+  long count = team->workers * PRANGE_HELPED_SHARES;
+  if (team->workers > 1 && team->run->work > (double)team->workers * PRANGE_HELPED_CYCLES &&
+      team->trips / team->granule >= 4 * count && count * state_size <= PRANGE_MOST_STATE_BYTES)
+    team->progress = prange_reserve(team->run, team->workers, sizeof(prange_progress), 1);
+  if (!team->progress) {
+    prange_team_cut(team, PRANGE_EVEN, 0, state_size);
+    return;
+  }
+  long size = prange_pieces(prange_pieces(team->trips, count), team->granule) * team->granule;
+  team->shares = (prange_shares){.trips = team->trips, .count = prange_pieces(team->trips, size), .size = size};
+}
+
 static inline void prange_team_cut_search(prange_team *team) {
   double fitting = PRANGE_SEARCH_SHARE_CYCLES * (double)team->trips / (team->run->work + 1);
   long size = 1 + team->trips / team->workers;
@@ -83,15 +105,31 @@ static inline int prange_team_threads(const prange_team *team) { return team->wo
 
 typedef struct prange_share {
   long number, begin, end;
+  long worker, helped; // so many workers, from this one on, have no share left
 } prange_share;
 
 static inline prange_share prange_before_shares(const prange_team *team, long worker) {
-  return (prange_share){.number = worker - team->workers};
+  return (prange_share){.number = worker - team->workers, .worker = worker};
+}
+
+static inline long prange_own_or_helped_share(const prange_team *team, prange_share *share) {
+  long count = team->shares.count, workers = team->workers;
+  if (share->number < 0)
+    return share->worker * count / workers;
+  for (; share->helped < workers; share->helped++) {
+    long owner = (share->worker + share->helped) % workers;
+    long number = owner * count / workers + __atomic_add_fetch(&team->progress[owner].taken, 1, __ATOMIC_RELAXED);
+    if (number < (owner + 1) * count / workers)
+      return number;
+  }
+  return count;
 }
 
 // Moves on to the worker's next share; 0 if there is none.
 static inline int prange_take_share(prange_team *team, prange_share *share) {
-  if (team->is_dynamic && team->workers > 1)
+  if (team->progress)
+    share->number = prange_own_or_helped_share(team, share);
+  else if (team->is_dynamic && team->workers > 1)
     share->number = __atomic_fetch_add(&team->next_share, 1, __ATOMIC_RELAXED);
   else
     share->number += team->workers;
