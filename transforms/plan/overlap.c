@@ -193,7 +193,9 @@ const Expr *overlap_test(Draft *draft, const Overlap *overlap) {
   const Footprint *a = overlap->written->footprint, *b = overlap->other->footprint;
   const Expr *are_apart = library_call("prange_disjoint", type_int(),
                                        EXPRS(expr_var(a->low), expr_var(a->high), expr_var(b->low), expr_var(b->high)));
-  are_apart = expr_binary(OP_OR_ELSE, are_apart, host_test(draft, are_interleaved(draft, overlap)));
+  Term *interleave = are_interleaved(draft, overlap);
+  if (!term_is(interleave, 0))
+    are_apart = expr_binary(OP_OR_ELSE, are_apart, host_test(draft, interleave));
   return overlap->is_in_place ? expr_binary(OP_OR_ELSE, are_apart, host_test(draft, overlap->is_in_place)) : are_apart;
 }
 

@@ -55,8 +55,10 @@ static Draft *draft_new(const Unit *unit, SourceLoops loops) {
 
 static Verdict run_stages(Draft *draft) {
   bool is_planned = true;
-  for (int i = 0; i < COUNT_OF(stages) && is_planned; i++)
-    is_planned = stages[i](draft) & is_within_limits(draft);
+  for (int i = 0; i < COUNT_OF(stages) && is_planned; i++) {
+    bool goes_on = stages[i](draft);
+    is_planned = is_within_limits(draft) && goes_on;
+  }
   drop_empty_steps(draft->plan);
   affine_release(&draft->scene);
   if (!is_planned && !draft->refusal) {
