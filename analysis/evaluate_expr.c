@@ -229,13 +229,21 @@ static Term *integer_binary(Evaluator *evaluator, const Expr *expr, Term *a, Ter
   }
 }
 
-void rely_on_reloads(Evaluator *evaluator, Term *term, Term *other) {
-  if (!evaluator->stores.count || term->depth == 0)
-    return;
-  FOR_EACH(part, term_parts(term))
-    if (part->load && part->load->spans_store && part->load->reach.base &&
-        (!other || CONTAINS(term_parts(other), part)))
-      PUSH_UNIQUE(evaluator->scene->reloaded, part->load->reach.base);
+Terms reloads_in(const Evaluator *evaluator, Term *term) {
+  Terms reloads = {0};
+  if (evaluator->stores.count && term->depth > 0)
+    FOR_EACH(part, term_parts(term))
+      if (part->load && part->load->spans_store && part->load->reach.base)
+        PUSH(reloads, part);
+  return reloads;
+}
+
+// `before != a[i]` must not fold: its loads would vanish, and with them the guard that makes them equal.
+static Term *apart_from(const Evaluator *evaluator, Term *term, const Type *type, Term *other) {
+  FOR_EACH(reload, reloads_in(evaluator, term))
+    if (CONTAINS(term_parts(other), reload))
+      return term_unknown(evaluator->terms, type, current_depth(evaluator), TERMS(term));
+  return term;
 }
 
 static Term *evaluate_binary(Evaluator *evaluator, const Expr *expr) {
@@ -247,7 +255,7 @@ static Term *evaluate_binary(Evaluator *evaluator, const Expr *expr) {
   }
   Term *b = evaluate_expr(evaluator, operand(expr, 1));
   if (term_is_integer(a))
-    rely_on_reloads(evaluator, a, b);
+    b = apart_from(evaluator, b, operand(expr, 1)->type, a);
   if (op_is_comparison(expr->op))
     return term_compare(expr->op, a, b);
   if (expr->op == OP_DISTANCE) {

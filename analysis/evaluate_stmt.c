@@ -42,7 +42,8 @@ Path path_copy(Path path) {
 }
 
 void assume(Evaluator *evaluator, Term *condition, bool is_assertion) {
-  rely_on_reloads(evaluator, condition, NULL);
+  FOR_EACH(reload, reloads_in(evaluator, condition))
+    PUSH_UNIQUE(evaluator->scene->reloaded, reload->load->reach.base);
   if (!term_is(condition, 1))
     evaluator->path.context =
         MAKE(Context, .parent = evaluator->path.context, .condition = condition, .is_assertion = is_assertion);

@@ -49,8 +49,7 @@ Term *value_on(Evaluator *evaluator, const Path *path, Var *var);
 void set_value(Evaluator *evaluator, Path *path, Var *var, Term *value);
 Term *object_address(Evaluator *evaluator, Var *var, const Stmt *allocation);
 void assume(Evaluator *evaluator, Term *condition, bool is_assertion);
-// Notes the loads in `term`, and in `other` too if given, that stand for values from both sides of a store.
-void rely_on_reloads(Evaluator *evaluator, Term *term, Term *other);
+Terms reloads_in(const Evaluator *evaluator, Term *term); // loads that stand for values on both sides of a store
 void observe(Evaluator *evaluator, Term *value, bool is_division);
 Access *record_access(Evaluator *evaluator, Access access);
 

@@ -109,7 +109,7 @@ typedef struct Scene {
   Map definitions;       // from host variables to terms
   Map provenances;       // from pointer variables
   struct Affine *affine; // for analysis/affine.h
-  Terms reloaded;        // bases from which a condition or a sum took two loads to be equal, with a store in between
+  Terms reloaded;        // bases from which a condition took two loads to be equal, with a store in between
   Map dependences;       // for analysis/dependence.h
   Map globals;           // from the user's variables to host pointers to them
 } Scene;

@@ -29,6 +29,20 @@ void fill_rows(int n, int m, int *a) {
       a[i * 20 + j] = 3 * a[i * 20 + j] % 101 + j;
 }
 
+// The store may change what is loaded again.
+// CHECK-NEXT: guards.c:[[@LINE+5]] on=openmp
+// CHECK-NEXT: guards.c:[[@LINE+4]] on=serial why=guard
+int count_changes(int n, const int *watched, int *written) {
+  int changes = 0;
+#pragma prange
+  for (int i = 0; i < n; i++) {
+    int before = watched[i];
+    written[2 * i] = -i;
+    changes += watched[i] != before;
+  }
+  return changes;
+}
+
 int main(void) {
   static int a[2100];
   static unsigned char key[500];
@@ -40,6 +54,8 @@ int main(void) {
   two_histograms(500, key, counts, counts + 12);
   fill_rows(100, 20, a);
   fill_rows(100, 21, a);
+  printf("%d\n", count_changes(100, a + 1000, a));
+  printf("%d\n", count_changes(100, a + 350, a + 300));
   for (int i = 0; i < 2100; i++)
     printf("%d %ld\n", a[i], counts[i % 300]);
 }

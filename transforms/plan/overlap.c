@@ -131,6 +131,15 @@ static bool separate(Draft *draft, Group *a, Group *b) {
 
 // The group with no base is the last.
 bool find_overlaps(Draft *draft) {
+  FOR_EACH(base, draft->scene.reloaded) {
+    bool has_group = base->kind != TERM_VARIABLE || sealed_variable(draft, base);
+    FOR_EACH(group, draft->groups)
+      has_group |= group->base == base;
+    if (!has_group)
+      return draft_refuse(draft, (Remark){.subject = draft_name(draft, base->var),
+                                          .text = format("the loop tests whether its own stores change '%s'",
+                                                         draft_name(draft, base->var))});
+  }
   for (int i = 0; i < draft->groups.count; i++)
     for (int j = i; j < draft->groups.count; j++)
       if (!separate(draft, draft->groups.items[i], draft->groups.items[j]))
