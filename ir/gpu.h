@@ -109,7 +109,9 @@ typedef struct GpuPlan {
 } GpuPlan;
 
 // Its teams go over data that all iterations share, so arithmetic limits it and not memory.
-static inline bool kernel_is_arithmetic(const Kernel *kernel) { return kernel->team_trips && !kernel->team_element; }
+static inline bool kernel_is_arithmetic(const Kernel *kernel) {
+  return kernel->team_trips && !kernel->team_element && !kernel->updates_collide;
+}
 
 void kernel_assume(Kernel *kernel, const Expr *test); // adds to its condition
 

@@ -82,7 +82,7 @@ typedef struct Footprint {
   const Expr *is_overwritten; // host test that all of the range is written and none read first; may be NULL
   bool is_fresh;              // the loop's function allocated it
   bool may_be_in_place;       // its base may equal another's, one of the two being written
-  const Rows *rows;           // for a GPU, if each iteration goes over its own part repeatedly; else NULL
+  const Rows *rows;           // for a GPU, if each iteration rewrites its own part repeatedly; else NULL
 } Footprint;
 typedef LIST(Footprint *) Footprints;
 

@@ -1,7 +1,6 @@
 // runtime/gpu/shape.c: the grid, the block and the shared memory of a launch, from the sizes that only run time knows.
 // The choice depends on those sizes and on the device alone, so that results repeat from run to run.
 #include "runtime/gpu/run.h"
-#include <stdlib.h>
 
 enum {
   MOST_THREADS = 1024,
@@ -15,7 +14,6 @@ enum {
 };
 
 static const long most_blocks[3] = {INT_MAX, 65535, 65535};
-#define TUNE(name, value) (getenv(name) ? atol(getenv(name)) : (value))
 
 typedef struct Shaper {
   prange_gpu *gpu;
@@ -56,8 +54,7 @@ static int choose_team(const Shaper *shaper) {
   if (sweep->team_element)
     team = max_long(team, max_long(clamp(inner / 6, 1, max_long(PRANGE_BLOCK / 2, inner / 32)),
                                    SECTOR_BYTES / sweep->team_element));
-  return (int)TUNE("T_TEAM", power_of_two_up_to(min_long(team, min_long(inner / 4, PRANGE_BLOCK)))) * (inner > 0) +
-         (inner <= 0);
+  return (int)power_of_two_up_to(min_long(team, min_long(inner / 4, PRANGE_BLOCK)));
 }
 
 // A kernel that was compiled for its team's size is worth a team of twice the size.
@@ -113,7 +110,7 @@ static void choose_block(Shaper *shaper) {
   const prange_gpu_sweep *sweep = shaper->sweep;
   long *threads = shaper->shape->grid.threads;
   long team = shaper->shape->launch.team;
-  long total = TUNE("T_SBLOCK", threads_for_scratch(shaper));
+  long total = threads_for_scratch(shaper);
   if (sweep->block[0] > 0) {
     use_clause(shaper);
   } else if (team > PRANGE_WARP) {
@@ -292,7 +289,6 @@ static void cover_tiles(Shaper *shaper) {
   for (const prange_kernel *kernel = sweep->kernels; kernel < sweep->kernels + sweep->kernel_count; kernel++)
     if (tiling_cost(shaper, &kernel->tiling) < tiling_cost(shaper, &shape->kernel->tiling))
       shape->kernel = kernel;
-  shape->kernel = sweep->kernels + TUNE("T_TILE", shape->kernel - sweep->kernels);
   const prange_tiling *tiling = &shape->kernel->tiling;
   shape->grid.threads[0] = tiling->threads;
   shape->grid.shared_bytes = tiling->shared_bytes;

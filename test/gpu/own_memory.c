@@ -4,7 +4,7 @@
 #include "data.h"
 
 // CHECK-LABEL: ==== smooth
-// CHECK: 'saved', 'rows', 'weights': in shared memory, interleaved
+// CHECK: 'saved', 'rows': in shared memory, interleaved
 void smooth(int count, int length, int pitch, int steps, const long *weights, long *rows, int *even) {
 #pragma prange
   for (int r = 0; r < count; r++) {
@@ -53,8 +53,8 @@ int main(void) {
   static long weights[40000], rows[40000], out[500];
   static int start[500];
   FILL(weights, 1); FILL(rows, 2); FILL(start, 3);
-  int shapes[][4] = {{300, 20, 23, 3}, {70, 124, 124, 2}, {40, 900, 900, 2}, {70, 100, 100, 1}, {50, 20, 20, 0}};
-  for (int i = 0; i < 5; i++) {
+  int shapes[][4] = {{300, 20, 23, 3}, {70, 124, 124, 2}, {40, 900, 900, 2}, {70, 100, 100, 1}, {50, 3, 3, 2}, {50, 20, 20, 0}};
+  for (int i = 0; i < 6; i++) {
     smooth(shapes[i][0], shapes[i][1], shapes[i][2], shapes[i][3], weights, rows, start);
     SHOW(rows);
   }

@@ -70,14 +70,16 @@ void convolve(int channels, int filters, int n, const float *in, const float *we
 // CHECK-LABEL: ==== one_filter
 // CHECK: is tiled through shared memory
 // TRACE: run {{.*}}:[[@LINE+3]] on=cudasim grid=129,1,1 block=128,1,1
-void one_filter(int n, int taps, const float *filter, const float *in, float *out) {
+void one_filter(int n, int size, const float *filter, const float *in, float *out) {
 #pragma prange
-  for (int i = 0; i < n; i++) {
-    float sum = 0;
-    for (int k = 0; k < taps; k++)
-      sum += filter[k] * in[i + k];
-    out[i] = sum;
-  }
+  for (int y = 0; y < n - size; y++)
+    for (int x = 0; x < n - size; x++) {
+      float sum = 0;
+      for (int v = 0; v < size; v++)
+        for (int u = 0; u < size; u++)
+          sum += filter[v * size + u] * in[(y + v) * n + x + u];
+      out[y * n + x] = sum;
+    }
 }
 
 // A value passes from the first nest to the second, so they stay in one kernel.
@@ -100,7 +102,7 @@ void linked(int n, const float *a, const float *b, float *c) {
 
 int main(void) {
   static double da[20000], db[20000], dc[20000];
-  static float fa[132000], fb[60000], fc[132000];
+  static float fa[137000], fb[60000], fc[137000];
   static signed char bytes[20000];
   static int ib[20000], ic[20000];
   FILL(da, 1); FILL(db, 2); FILL(dc, 3); FILL(fa, 4); FILL(fb, 5); FILL(bytes, 6); FILL(ib, 7);
@@ -119,7 +121,7 @@ int main(void) {
     convolve(banks[i][0], banks[i][1], 34, fa, fb, fc);
     SHOW(fc);
   }
-  one_filter(131100, 27, fb, fa, fc);
+  one_filter(369, 6, fb, fa, fc);
   SHOW(fc);
   linked(40, fa, fb, fc);
   SHOW(fc);

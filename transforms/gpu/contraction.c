@@ -184,9 +184,10 @@ static bool moves_with_results(const Product *product, Factor factor) {
   return false;
 }
 
-// Neighbouring results read overlapping windows of it.
+// Neighbouring results read overlapping windows of it, which have several dimensions.
 static bool slides(const Product *product, Factor factor) {
-  return moves_along(LAST(product->rows), factor.address) && moves_along(LAST(product->steps), factor.address);
+  return product->steps.count > 1 && moves_along(LAST(product->rows), factor.address) &&
+         moves_along(LAST(product->steps), factor.address);
 }
 
 // Neighbouring threads finish neighbouring columns, so those are the side of the innermost result loop.

@@ -1,9 +1,8 @@
-// transforms/gpu/staging.c: a thread that goes over its own row of an array again and again works on a copy in a pad.
+// transforms/gpu/staging.c: a thread that rewrites its own row of an array again and again works on a copy in a pad.
 // The rows of a warp lie far apart, so each access to them costs as much as 32 to interleaved pads.
 #include "ir/walk.h"
 #include "transforms/gpu/accesses.h"
 #include "transforms/gpu/mappings.h"
-#include <stdlib.h>
 
 enum { SHORTEST_ROW = 32, LONGEST_ROW = 1024 }; // in bytes
 
@@ -87,7 +86,7 @@ static void stage_array(Nest *nest, const Footprint *array) {
   nest->body =
       BLOCK(stmt_declare(stage.row, expr_offset(expr_var(array->base), expr_binary(OP_ADD, rows->start, distance))),
             stmt_declare(stage.copy, expr_cast(type, expr_var(pad->memory))), copy_row(&stage, rows->bytes, true),
-            nest->body, array->writes ? copy_row(&stage, rows->bytes, false) : NULL);
+            nest->body, copy_row(&stage, rows->bytes, false));
 }
 
 void stage_rows(Nest *nest) {
@@ -97,6 +96,6 @@ void stage_rows(Nest *nest) {
     if (!array->base)
       return;
   FOR_EACH(array, nest->sweep->footprints)
-    if (array->rows && (array->writes || !getenv("T_WRITTEN")) && !getenv("T_NOSTAGE"))
+    if (array->rows)
       stage_array(nest, array);
 }

@@ -199,7 +199,8 @@ static void note_rows(Draft *draft, const Group *group) {
   bool has_repeats = false;
   FOR_EACH(access, group->accesses)
     has_repeats |= is_repeated(access);
-  if (!has_repeats || !draft_is_for_gpu(draft) || group->treatment != GROUP_PLAIN || draft->found)
+  if (!has_repeats || !group->footprint->writes || !draft_is_for_gpu(draft) || group->treatment != GROUP_PLAIN ||
+      draft->found)
     return;
   Term *stride = NULL, *least = NULL, *end = NULL;
   FOR_EACH(access, group->accesses) {

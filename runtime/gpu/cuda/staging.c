@@ -3,9 +3,7 @@
 #include "runtime/cpu/support.h"
 #include "runtime/gpu/device.h"
 #include "runtime/gpu/ranges.h"
-#include <stdlib.h>
 #include <string.h>
-#define TUNE(name, value) (getenv(name) ? atol(getenv(name)) : (value))
 
 // A chunk is long enough to repay its calls to the driver, and short enough to stay in a core's cache.
 enum { MOST_LANES = 16, LARGEST_CHUNK = 1 << 20, SMALLEST_CHUNK = 256 << 10 };
@@ -99,8 +97,7 @@ static void run_lane(long index, void *context) {
 }
 
 cudaError_t prange_staged_copy(int device, void *to, const void *from, size_t bytes, bool to_device) {
-  long count =
-      min_long(min_long(prange_thread_count(), TUNE("T_LANES", MOST_LANES)), (long)bytes / (2L * SMALLEST_CHUNK));
+  long count = min_long(min_long(prange_thread_count(), MOST_LANES), (long)bytes / (2L * SMALLEST_CHUNK));
   Copy copy = {.device = device, .to = to, .from = from, .bytes = (long)bytes, .to_device = to_device};
   copy.chunk = min_long(round_up(copy.bytes / (2 * count), 4096), LARGEST_CHUNK);
   prange_for_each((int)count, count, run_lane, &copy);
