@@ -111,7 +111,7 @@ static const Expr *load_by_shape(Part part, const Expr *lvalue) {
   const Expr *lanes = lane_count(widener);
   if (is_contiguous(widener, lvalue) && can_move_whole(part, lvalue)) {
     bool starts_line = lvalue->type->size * part.number * widener->gang.lanes % CACHE_LINE == 0;
-    if (starts_line && CONTAINS(widener->prefetched, lvalue))
+    if (starts_line && lvalue->type->size >= 4 && CONTAINS(widener->prefetched, lvalue))
       block_add(widener->out, library_statement("prange_prefetch", EXPRS(first_address(part, lvalue))));
     return contiguous_load(part, lvalue, first_address(part, lvalue));
   }
