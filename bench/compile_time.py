@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Times translation: against `gcc -O2` on the examples and kernels, and as a file gets ten times the loops.
+"""Times translation: against `gcc -O2` on usual files, and as a file gets ten times the loops.
 
-Times are processor time with that of child processes, the least of several runs. Memory is the peak resident size.
+Times are processor time with that of child processes, the least of several runs.
+Memory is the peak resident size.
 """
 
 import argparse
@@ -48,7 +49,9 @@ def function(numbers: range) -> str:
 
 
 SHAPES: dict[str, Callable[[int], str]] = {
-    "five to a function": lambda count: "".join(function(range(k, k + 5)) for k in range(0, count, 5)),
+    "five to a function": lambda count: "".join(
+        function(range(k, k + 5)) for k in range(0, count, 5)
+    ),
     "all in one function": lambda count: function(range(count)),
 }
 
@@ -58,14 +61,19 @@ def compare_with_gcc(prange: Path, folder: Path, repeats: int) -> None:
     ratios = []
     for source in sorted([*ROOT.glob("examples/*.c"), *ROOT.glob("bench/*/kernel.c")]):
         ours = measure([prange, source, "-o", folder / "out.c", "--", "-O2"], repeats).seconds
-        gcc = measure(["gcc", "-O2", f"-I{ROOT}/runtime/include", "-c", source, "-o", folder / "out.o"], repeats).seconds
+        gcc = measure(
+            ["gcc", "-O2", f"-I{ROOT}/runtime/include", "-c", source, "-o", folder / "out.o"],
+            repeats,
+        ).seconds
         ratios.append(ours / gcc)
-        print(f"| {source.relative_to(ROOT)} | {1000 * ours:.0f} | {1000 * gcc:.0f} | {ours / gcc:.2f} |")
+        name = source.relative_to(ROOT)
+        print(f"| {name} | {1000 * ours:.0f} | {1000 * gcc:.0f} | {ours / gcc:.2f} |")
     print(f"| median | | | {statistics.median(ratios):.2f} |\n")
 
 
 def measure_growth(prange: Path, folder: Path, repeats: int, loops: int) -> None:
-    print(f"| Loops | {loops}: s, MB | {10 * loops}: s, MB | Time grows | Memory grows |\n|---|--:|--:|--:|--:|")
+    print(f"| Loops | {loops}: s, MB | {10 * loops}: s, MB | Time grows | Memory grows |")
+    print("|---|--:|--:|--:|--:|")
     for shape, make_source in SHAPES.items():
         costs = []
         for count in (loops, 10 * loops):
@@ -73,12 +81,15 @@ def measure_growth(prange: Path, folder: Path, repeats: int, loops: int) -> None
             costs.append(measure([prange, folder / "loops.c", "-o", folder / "out.c"], repeats))
         few, many = costs
         cells = " | ".join(f"{cost.seconds:.2f}, {cost.megabytes:.0f}" for cost in costs)
-        print(f"| {shape} | {cells} | {many.seconds / few.seconds:.1f} | {many.megabytes / few.megabytes:.1f} |")
+        time, memory = many.seconds / few.seconds, many.megabytes / few.megabytes
+        print(f"| {shape} | {cells} | {time:.1f} | {memory:.1f} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--prange", type=Path, default=ROOT / "build/bin/prange", help="an optimised build")
+    parser.add_argument(
+        "--prange", type=Path, default=ROOT / "build/bin/prange", help="an optimised build"
+    )
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--loops", type=int, default=100, help="in the smaller generated file")
     args = parser.parse_args()
