@@ -20,6 +20,7 @@ typedef struct Shaper {
   prange_gpu_sweep *sweep;
   const DeviceLimits *limits;
   Shape *shape;
+  long bins_offset; // in shared memory
   long block_limit; // on the whole grid, for the sake of pools; 0 if none
 } Shaper;
 
@@ -96,8 +97,8 @@ static long threads_for_scratch(const Shaper *shaper) {
   for (long threads = PRANGE_BLOCK; threads > 0 && bytes; threads -= PRANGE_WARP) {
     if (sweep->rank > 1 && threads != power_of_two_up_to(threads))
       continue;
-    long resident = (shaper->limits->shared_per_block + BLOCK_OVERHEAD_BYTES - 256) /
-                    (threads * bytes + BLOCK_OVERHEAD_BYTES) * threads;
+    long block_bytes = threads * bytes + threads / PRANGE_WARP * sweep->result_size + BLOCK_OVERHEAD_BYTES;
+    long resident = (shaper->limits->shared_per_block + BLOCK_OVERHEAD_BYTES - 256) / block_bytes * threads;
     resident = min_long(resident, shaper->limits->threads_per_multiprocessor / 2);
     best = resident > most ? threads : best;
     most = max_long(most, resident);
@@ -162,10 +163,10 @@ static const char *place_bins(Shaper *shaper, prange_gpu_bins *bins, int ticket)
       return "the accumulated array is too large for --fp=reproducible";
     device->strategy = PRANGE_BINS_IN_ORDER;
     limit_blocks(shaper, ORDERED_COPIES_ELEMENTS / (device->pitch * teams));
-  } else if (is_worth_a_copy && fits_shared(shaper, teams * copy_bytes, TEAM_COPIES_BYTES)) {
+  } else if (is_worth_a_copy && fits_shared(shaper, teams * copy_bytes, shaper->bins_offset + TEAM_COPIES_BYTES)) {
     device->strategy = PRANGE_BINS_PER_TEAM;
     device->shared_offset = (int)take_shared(shaper, teams * copy_bytes, 16);
-  } else if (is_worth_a_copy && fits_shared(shaper, copy_bytes, BLOCK_COPIES_BYTES)) {
+  } else if (is_worth_a_copy && fits_shared(shaper, copy_bytes, shaper->bins_offset + BLOCK_COPIES_BYTES)) {
     device->strategy = PRANGE_BINS_PER_BLOCK;
     device->shared_offset = (int)take_shared(shaper, copy_bytes, 16);
   }
@@ -199,12 +200,11 @@ static const char *place_memory(Shaper *shaper) {
   long warps = divide_up(volume(shaper->shape->grid.threads), PRANGE_WARP);
   long state_bytes = sweep->layout == PRANGE_GPU_SINGLE ? 0 : sweep->result_size;
   take_shared(shaper, PRANGE_SHARED_HEADER + warps * max_long(state_bytes, 16), 1);
-  for (int i = 0; i < sweep->bins_count; i++) {
-    const char *error = place_bins(shaper, &sweep->bins[i], i + 1);
-    if (error)
-      return error;
-  }
-  return place_scratches(shaper);
+  const char *error = place_scratches(shaper); // first, since some must have shared memory
+  shaper->bins_offset = shaper->shape->grid.shared_bytes;
+  for (int i = 0; !error && i < sweep->bins_count; i++)
+    error = place_bins(shaper, &sweep->bins[i], i + 1);
+  return error;
 }
 
 static const char *allocate_pools(Shaper *shaper) {

@@ -1,6 +1,7 @@
 // Loops whose iterations each work long on memory of their own: rows are copied to pads, and irregular nests merged.
 // RUN: %{build} && %{compare}
 // RUN: FileCheck %s < %t.remarks
+// RUN: not grep 'warning\|on=openmp' %t.trace
 #include "data.h"
 
 // CHECK-LABEL: ==== smooth
@@ -49,6 +50,19 @@ void wander(int n, const int *start, long *out) {
   }
 }
 
+// Its array must be in shared memory, which leaves no room for a copy of the histogram.
+// CHECK-LABEL: ==== modes
+// CHECK: 'seen': in shared memory, interleaved
+void modes(int n, const int *x, long *counts) {
+#pragma prange
+  for (int i = 0; i < n; i++) {
+    int seen[160];
+    for (int k = 0; k < 160; k++)
+      seen[k] = k * x[k] + i;
+    counts[seen[x[i % 500] * 17] % 9000]++;
+  }
+}
+
 int main(void) {
   static long weights[40000], rows[40000], out[500];
   static int start[500];
@@ -62,4 +76,6 @@ int main(void) {
   SHOW(rows);
   wander(500, start, out);
   SHOW(out);
+  modes(9000, start, rows);
+  SHOW(rows);
 }
