@@ -19,6 +19,11 @@ void strided(int n, int stride, const double *x, double *y) {
     for (int i = 1; i < n; i++) y[i * stride] = y[(i - 1) * stride] + x[i]; // expect: parallel scan
 }
 
+void offsets(int n, int width, int *start) {
+#pragma prange
+    for (int i = 1; i < n; i++) start[i] = start[i - 1] + width; // expect: parallel
+}
+
 double alternating(int n, const double *x) {
     double sum = 0, sign = 1;
 #pragma prange
@@ -66,6 +71,9 @@ int main(void) {
     strided(1000, 3, x, y);
     show(3001, y);
     printf("%.1f %ld\n", alternating(3001, x), keep_positive(3001, x, y));
+    static int start[3001] = {5};
+    offsets(3001, 7, start);
+    printf("%d %d\n", start[1234], start[3000]);
     struct list list = {2, y};
     push_negative(3001, x, &list);
     show(list.count, y);
