@@ -101,6 +101,8 @@ static void find_written_factors(Term *term, Polynomial scale, Summands *found, 
   int fixed = term->kind == TERM_MULTIPLY && term_operand(term, 0)->depth > 0;
   if (term->kind == TERM_MULTIPLY && term_operand(term, fixed)->depth == 0) {
     scale = polynomial_of(term_multiply(polynomial_term(term->table, scale), term_operand(term, fixed)), NULL);
+    if (term_operand(term, !fixed)->kind == TERM_ADD && polynomial_degree(scale) > 0) // the row in (2 * i + 1) * n
+      PUSH(*found, (Summand){term, scale});
     find_written_factors(term_operand(term, !fixed), scale, found, budget);
   } else if (term->kind == TERM_ADD || term->kind == TERM_WRAP) {
     FOR_EACH(inner, term->operands)
@@ -296,10 +298,25 @@ static Term *test_of_wraps(const Facts *facts, const Access *access, Terms wraps
   return all;
 }
 
+// A flattened nest takes its counter apart and puts it together again: k / m * m + k % m is k.
+static Term *rejoined(Term *offset) {
+  FOR_EACH(part, term_parts(offset)) {
+    if (part->kind != TERM_REMAINDER || part->depth == 0)
+      continue;
+    Term *whole = term_operand(part, 0), *divisor = term_operand(part, 1);
+    Term *rest = term_subtract(whole, term_multiply(term_binary(TERM_DIVIDE, whole, divisor), divisor));
+    Term *joined = term_normalized(term_replace(offset, part, rest));
+    if (!CONTAINS(term_parts(joined), term_binary(TERM_DIVIDE, whole, divisor)) && !CONTAINS(term_parts(joined), part))
+      return rejoined(joined);
+  }
+  return offset;
+}
+
 const Offset *access_offset(const Facts *facts, Access *access) {
   if (access->offset)
     return access->offset;
   Term *distance = access->reach.base ? term_subtract(access->address, access->reach.base) : access->address;
+  distance = rejoined(distance);
   Terms wraps = {0};
   Offset offset = {.polynomial = polynomial_of(distance, &wraps)};
   offset.is_valid = test_of_wraps(facts, access, wraps);

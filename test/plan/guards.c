@@ -1,6 +1,7 @@
 // Guards pass for arrays whose ranges overlap but whose elements do not, and fail once they do.
 // RUN: sh %S/../cpu/Inputs/agree.sh %t %s %prange %cc
 // RUN: env PRANGE_MIN_WORK=0 PRANGE_NUM_THREADS=2 PRANGE_TRACE=1 %t 2>&1 >/dev/null | FileCheck %s
+// RUN: %prange --diagnostics=2 %s | grep -v // | FileCheck --check-prefix=PROVED %s
 #include <stdio.h>
 
 // CHECK: guards.c:[[@LINE+4]] on=openmp
@@ -43,6 +44,25 @@ int count_changes(int n, const int *watched, int *written) {
   return changes;
 }
 
+// Each iteration has two rows.
+// CHECK-NEXT: guards.c:[[@LINE+3]] on=openmp
+void prolong(int n, int m, const int *coarse, int *fine) {
+#pragma prange
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m / 2; j++) {
+      fine[2 * i * m + 2 * j] = coarse[i * (m / 2) + j];
+      fine[(2 * i + 1) * m + 2 * j + 1] = fine[2 * i * m + 2 * j] / 2;
+    }
+}
+
+// No inspection is needed to see that this is a[k].
+// PROVED-NOT: inspection
+void flattened(int n, int m, int *a) {
+#pragma prange
+  for (int k = 0; k < n * m; k++)
+    a[k / m * m + k % m] += k / m;
+}
+
 int main(void) {
   static int a[2100];
   static unsigned char key[500];
@@ -56,6 +76,8 @@ int main(void) {
   fill_rows(100, 21, a);
   printf("%d\n", count_changes(100, a + 1000, a));
   printf("%d\n", count_changes(100, a + 350, a + 300));
+  prolong(40, 10, a + 1500, a);
+  flattened(30, 7, a);
   for (int i = 0; i < 2100; i++)
     printf("%d %ld\n", a[i], counts[i % 300]);
 }
