@@ -2,6 +2,7 @@
 #include "runtime/cpu/support.h"
 #include <limits.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -92,6 +93,8 @@ void prange_choose_threads(prange_run *run, long asked) {
 }
 
 int prange_thread_in_team(void) { return is_forked ? 0 : omp_get_thread_num(); }
+
+void prange_yield(void) { sched_yield(); }
 
 int prange_thread_id(void) { return prange_thread_in_team(); }
 

@@ -1,6 +1,7 @@
 // prange/openmp.h: how the workers of one sweep divide its iterations and its memory. See ir/cpu.h for the model.
 #pragma once
 #include <prange/runtime.h>
+#include <prange/wavefront.h>
 
 // How many of a worker's own shares, beyond the first, have been taken.
 typedef struct prange_progress {

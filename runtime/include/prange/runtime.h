@@ -84,12 +84,7 @@ static inline long prange_share_begin(const prange_shares *shares, long share) {
 }
 
 int prange_thread_in_team(void);
-
-// ---- Wavefronts, on at most 256 threads that take the iterations in order. `progress` is 2048 zeroed longs.
-
-// Reports that `iteration` has `done` steps behind it, and waits until the one before it has `needed`, or has ended.
-void prange_pace(long *progress, long iteration, long done, long needed);
-void prange_pace_end(long *progress, long iteration);
+void prange_yield(void); // lets another thread have the processor
 
 // ---- The queries of <prange.h>, which loops may call
 
