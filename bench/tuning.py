@@ -31,7 +31,9 @@ HERE = Path(__file__).resolve().parent
 FILTER_BANKS = [(256, 8, 64, 9), (512, 4, 32, 13), (1024, 8, 16, 5), (2048, 4, 4, 8)]
 LONGEST_DUEL = 26  # calls; by then every loop has reported
 MOST_CALLS = 1000
-PROGRESS = re.compile(r"^prange: tuning \[(\d+)/(\d+)\] (\S+) (.*?)(?: values=(\S+))?(?: speedup=.*)?$", re.M)
+PROGRESS = re.compile(
+    r"^prange: tuning \[(\d+)/(\d+)\] (\S+) (.*?)(?: values=(\S+))?(?: speedup=.*)?$", re.M
+)
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ def search(trial: Trial, log: Path) -> str:
 
 
 def run_race(race: Race) -> Result:
-    """Needs a process of its own. Each copy of a shared object starts afresh, as a new run would."""
+    """Needs its own process. Each copy of a shared object starts afresh, as a new run would."""
     workload = spec.load(HERE / race.workload)
     arguments = workload.arguments(np.random.default_rng(0), **race.size)
     on_gpu = race.backend == "cuda"
@@ -114,7 +116,7 @@ def run_race(race: Race) -> Result:
     log = work / "log"
     os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT), sys.stderr.fileno())
     os.environ.update(PRANGE_CACHE_DIR=str(work / "cache"), PRANGE_TUNE="ahead")
-    with locked(race.lock, fcntl.LOCK_SH if on_gpu else fcntl.LOCK_EX):
+    with locked(race.lock, fcntl.LOCK_SH):
         started = time.perf_counter()
         variants = search(load("tuned", "searching.so"), log)
         searching = time.perf_counter() - started
@@ -154,12 +156,16 @@ def sizes(name: str, size: str) -> dict[str, dict[str, int]]:
 
 
 def run(args: argparse.Namespace, names: list[str]) -> int:
-    print("| workload | untuned ms | tuned ms | speed-up | GFLOP/s | search s | warm cache ms | variant |")
+    print(
+        "| workload | untuned ms | tuned ms | speed-up | GFLOP/s "
+        "| search s | warm cache ms | variant |"
+    )
     print("|---|--:|--:|--:|--:|--:|--:|---|")
     results = []
+    jobs = args.jobs if args.backend == "cuda" else 1  # on the CPU they would disturb each other
     with (
         tempfile.TemporaryDirectory() as work,
-        ProcessPoolExecutor(args.jobs, get_context("spawn"), max_tasks_per_child=1) as pool,
+        ProcessPoolExecutor(jobs, get_context("spawn"), max_tasks_per_child=1) as pool,
     ):
         races = [
             Race(title, name, size, args.out / name, args.backend, args.seconds, Path(work, "lock"))
@@ -192,12 +198,17 @@ def main() -> int:
         help="four filter banks, or every workload at that size",
     )
     parser.add_argument("--only", help="workloads, with commas between them")
-    parser.add_argument("--out", default=HERE / "build" / "tuning", type=lambda p: Path(p).resolve())
+    parser.add_argument(
+        "--out", default=HERE / "build" / "tuning", type=lambda p: Path(p).resolve()
+    )
     parser.add_argument("--prange", default="prange")
     parser.add_argument("--march", default="x86-64-v3")
     parser.add_argument("--seconds", default=0.5, type=float, help="of timing, for each workload")
     parser.add_argument(
-        "--jobs", default=1, type=int, help="workloads at once; only GPU searches and setting up overlap"
+        "--jobs",
+        default=1,
+        type=int,
+        help="builds, or searches on a GPU, at once",
     )
     args = parser.parse_args()
     names = sorted(path.parent.name for path in HERE.glob("*/workload.py"))
