@@ -125,6 +125,6 @@ static bool tile_loop(Stmt *loop, void *unit) {
 
 void tile_time_loops(Unit *unit) {
   FOR_EACH(function, unit->functions)
-    if (pass_is_enabled(unit, "tiling") && !unit->settings.tune && !function->has_unstructured_jumps)
+    if (pass_is_enabled(unit, "tiling") && !function->has_unstructured_jumps)
       walk_stmt(function->body, &(Walker){.before_stmt = tile_loop, .context = unit});
 }

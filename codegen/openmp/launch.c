@@ -116,8 +116,7 @@ static void print_cut(Entry *entry, const Job *job) {
   } else {
     text_line(entry->out, "prange_team_cut(&%s, %s, %s, %s);", job->team,
               job->tunable ? format("prange_tune_style(&%s)", job->tunable->trial) : cut_style(cpu),
-              cpu->chunk ? print_expr(entry->printer, cpu->chunk) : "0",
-              state_size);
+              cpu->chunk ? print_expr(entry->printer, cpu->chunk) : "0", state_size);
   }
   if (is_scan && !entry->first_scan)
     entry->first_scan = job;
@@ -223,8 +222,6 @@ static void print_run(Entry *entry, Job *job) {
   if (entry->plan->time_loop)
     text_open(entry->out, "if (!%s)", queue_print_attempt(entry, job, launch.function));
   print_workers(&launch);
-  if (entry->plan->time_loop && job->tunable) // a queued sweep has no time of its own
-    tune_job_end(entry, job);
   if (entry->plan->time_loop)
     text_close(entry->out);
 }
@@ -236,7 +233,7 @@ static void print_whole_launch(Entry *entry, Job *job) {
                          "guard");
   copies_print_merging(entry, job);
   job_print_merging(entry, job);
-  if (job->tunable && !entry->plan->time_loop)
+  if (job->tunable)
     tune_job_end(entry, job);
 }
 

@@ -2,7 +2,7 @@
 // RUN: rm -rf %t.cache %t.*.json
 // RUN: %prange --tune %cc %s -o %t
 // RUN: %{env} PRANGE_TUNE=specialise PRANGE_PROFILE=1 %t 2>&1 | FileCheck %s
-// CHECK-DAG: profile.c:[[#@LINE+18]] main 1 1 {{.*}} threads=2 imbalance={{([34][0-9]|50)}}% version=plain{{$}}
+// CHECK-DAG: profile.c:[[#@LINE+18]] main 1 1 {{.*}} threads=2 imbalance={{([34][0-9]|50)}}% version={{[a-z0-9_]+$}}
 // CHECK-DAG: profile.c:[[#@LINE+20]] main 1 1 {{.*}} threads=2 imbalance={{[0-9]+}}% version={{.*}} code=specialised
 
 // RUN: %{env} PRANGE_TUNE=off PRANGE_TIMELINE=%t.%%p.json %t 2>&1 | count 0
