@@ -50,7 +50,7 @@ static Strings freedoms_of(const Unit *unit, const Plan *plan, const Job *job, R
     PUSH(freedoms, "VERSION");
   if (has_own_cut && plan->clauses.schedule == SCHEDULE_AUTO)
     PUSH(freedoms, "SCHEDULE");
-  if (!plan->clauses.threads)
+  if (!plan->clauses.threads && !job->sweep->is_wavefront)
     PUSH(freedoms, "THREADS");
   return freedoms;
 }

@@ -12,8 +12,7 @@
   X(prange_window *, prange_window_open, (const prange_windows *windows, long which, const void *identity, long size), \
     (windows, which, identity, size))                                                                                  \
   X(int, prange_window_grow, (prange_window * window, long address), (window, address))                                \
-  X(void, prange_pace, (long *progress, long iteration, long done, long needed), (progress, iteration, done, needed))  \
-  X(void, prange_pace_end, (long *progress, long iteration), (progress, iteration))                                    \
+  X(void, prange_yield, (void), ())                                                                                    \
   X(void, prange_last_words, (void), ())                                                                               \
   X(int, prange_thread_id, (void), ())                                                                                 \
   X(int, prange_thread_count, (void), ())                                                                              \
