@@ -1,6 +1,5 @@
 #include "analysis/cost.h"
 
-#include "analysis/affine.h"
 #include "ir/walk.h"
 
 enum { DIVISION_COST = 6, MATH_COST = 20, CALL_COST = 100, GUESSED_TRIPS = 16 };
@@ -15,16 +14,24 @@ static double node_cost(const Expr *node) {
 
 static const Expr *real(double value) { return expr_float(type_float(8), value); }
 
+// Half way through the loops around it. NULL if that depends on data.
+static Term *typical_trips(const LoopFacts *loop) {
+  Term *trips = loop->trips;
+  for (const LoopFacts *outer = loop->parent; outer && trips && trips->depth > 0; outer = outer->parent) {
+    Term *middle = outer->trips ? term_binary(TERM_FLOOR_DIVIDE, outer->trips, term_constant(trips->table, 2)) : NULL;
+    trips = middle ? term_replace(trips, outer->counter, middle) : trips;
+  }
+  return trips && trips->depth == 0 ? trips : NULL;
+}
+
 static const Expr *mean_trips(const Facts *facts, TermWriter *writer, const Stmt *stmt) {
   FOR_EACH(loop, facts->inner_loops) {
-    const Bounds *bounds = loop->stmt == stmt && loop->trips && term_is_affine(loop->trips)
-                               ? affine_bounds(facts, loop->trips, loop->outside)
-                               : NULL;
-    if (!bounds)
+    Term *typical = loop->stmt == stmt ? typical_trips(loop) : NULL;
+    if (!typical)
       continue;
-    Term *most = term_binary(TERM_MAX, bounds->greatest, term_constant(facts->scene->terms, 0));
-    const Expr *trips = expr_cast(type_float(8), term_expr_clamped(writer, most));
-    return loop->trips->depth == 0 && loop_is_exact(loop) ? trips : expr_binary(OP_MULTIPLY, trips, real(0.5));
+    const Expr *trips = expr_cast(
+        type_float(8), term_expr_clamped(writer, term_binary(TERM_MAX, typical, term_constant(typical->table, 0))));
+    return loop_is_exact(loop) ? trips : expr_binary(OP_MULTIPLY, trips, real(0.5));
   }
   return real(GUESSED_TRIPS);
 }
