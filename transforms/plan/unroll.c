@@ -69,18 +69,18 @@ static void unroll(const LoopFacts *loop, const Carried *counter) {
   *loop->stmt = *copies;
 }
 
+// All are chosen before any is rewritten, since each choice looks at the others.
 bool unroll_small_arrays(Draft *draft) {
-  bool has_unrolled = false;
+  LIST(const LoopFacts *) chosen = {0};
   FOR_EACH(loop, draft->facts->inner_loops) {
-    const Carried *counter = own_counter(loop);
     const Stmt *body = loop->stmt->body;
-    if (!counter || !walks_small_array(draft->facts, loop) || stmt_has_kind(body, STMT_LOOP) ||
-        stmt_has_kind(body, STMT_ALLOCATE) || stmt_size(body) > LARGEST_BODY)
-      continue;
-    unroll(loop, counter);
-    has_unrolled = true;
+    if (own_counter(loop) && walks_small_array(draft->facts, loop) && !stmt_has_kind(body, STMT_LOOP) &&
+        !stmt_has_kind(body, STMT_ALLOCATE) && stmt_size(body) <= LARGEST_BODY)
+      PUSH(chosen, loop);
   }
-  if (has_unrolled)
+  FOR_EACH(loop, chosen)
+    unroll(loop, own_counter(loop));
+  if (chosen.count)
     draft_simplify(draft);
   return true;
 }
