@@ -314,11 +314,19 @@ static Term *pick_small(Scene *scene, isl_set **set, Term *atom) {
   return NULL;
 }
 
+// isl does not know that `(size_t)n` is `n`, and would give each a value of its own.
+static __isl_give isl_set *without_wraps(Scene *scene, __isl_take isl_set *set) {
+  FOR_EACH(atom, affine_atoms(set))
+    if (atom->kind == TERM_WRAP)
+      set = isl_set_intersect(set, affine_equal(scene, atom, term_operand(atom, 0)));
+  return set;
+}
+
 const Witness *dependence_witness(const Facts *facts, const Dependence *dependence) {
   Scene *scene = facts->scene;
   Question question = {.facts = facts, .loop = facts->loop, .shortest_row = dependence->shortest_row};
   question.layout = pair_layout(&question, dependence->first, dependence->second);
-  isl_set *set = conflicts(&question);
+  isl_set *set = without_wraps(scene, conflicts(&question));
   Witness witness = {.offset = term_constant(scene->terms, 0)};
   Terms atoms = TERMS(affine_marker(scene, 0), affine_marker(scene, 1));
   for (int i = 0; i < question.layout.dimensions.count; i++)

@@ -166,6 +166,7 @@ void evaluate_iterations(Evaluator *evaluator, Stmt *stmt) {
   Terms values = count_trips(evaluator->terms, &probe, loop);
   Term *bound = loop->trips ? term_compare(OP_LESS, loop->counter, loop->trips) : NULL;
   Round round = evaluate_round(evaluator, loop, values, bound);
+  loop->has_exits |= evaluator->arrivals.count > first_arrival; // the probe may have seen better that they are dead
   finish_loop(evaluator, loop, &round, first_arrival);
   for (int i = first_store; i < evaluator->stores.count; i++)
     evaluator->stores.items[i].depth = loop->depth - 1;

@@ -54,3 +54,13 @@ void hidden_state(int n, int *y) {
   for (int i = 0; i < n; i++)
     y[i] = rand();
 }
+
+// The bound and the subscript are one number, whatever their types.
+// CHECK: note: iteration i = 1 {{.*}} a[2], which iteration i = 0 {{.*}}, when n = 2{{$}}
+void converted_bound(int n, const int *at, double *a) {
+#pragma prange
+  for (size_t i = 0; i < (size_t)n; i++) {
+    a[at[i]] = 1;
+    a[n] = 1 / a[n];
+  }
+}

@@ -57,7 +57,22 @@ void swapped_rows(int n, int m, int *y) {
   }
 }
 
+// The exit cannot be taken, which only some of analysis can see.
+int dead_exit(int n) {
+  int scale, at = -1;
+#pragma prange
+  for (int i = 0; i < n; i++) {
+    scale = 2;
+    if ((i & 15) * scale / 6 == 7) {
+      at = i;
+      break;
+    }
+  }
+  return at;
+}
+
 int main(void) {
+  printf("%d\n", dead_exit(100));
   static int length[400], work[40], y[400];
   for (int i = 0; i < 400; i++)
     length[i] = (i * i * 7 + 3 * i) % 31 * (400 - i) / 400;

@@ -54,7 +54,7 @@ static const char *element_text(const Draft *draft, const Access *access, Term *
 static const char *circumstances(const Draft *draft, const Witness *witness) {
   Strings values = {0};
   for (int i = 0; i < witness->atoms.count; i++)
-    if (witness->atoms.items[i]->depth == 0)
+    if (witness->atoms.items[i]->depth == 0 && witness->atoms.items[i]->kind != TERM_WRAP)
       PUSH(values, format("%s = %s", draft_text(draft, witness->atoms.items[i]), term_text(witness->values.items[i])));
   return values.count ? format(", when %s", string_join(values, ", ")) : "";
 }
