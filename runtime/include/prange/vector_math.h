@@ -12,6 +12,36 @@
 #define PRANGE_INLINE static inline __attribute__((always_inline))
 
 #if __GLIBC__ > 2 || (__GLIBC__ == 2 && __GLIBC_MINOR__ >= 35)
+#define PRANGE_HAS_LIBMVEC
+#endif
+
+#if defined PRANGE_HAS_LIBMVEC && defined __clang__
+#define PRANGE_BANK_f32x4 "xmm"
+#define PRANGE_BANK_f32x8 "ymm"
+#define PRANGE_BANK_f64x4 "ymm"
+#define PRANGE_BANK_f32x16 "zmm"
+#define PRANGE_BANK_f64x8 "zmm"
+// Unless the whole file is built for AVX, Clang passes wide vectors in memory, and libmvec expects them in registers.
+// The call steps over the red zone and aligns the stack itself.
+#define PRANGE_MATH_CALL(symbol, bank, first, second)                                                                  \
+  register __typeof__(first) first_ __asm__(bank "0") = first, second_ __asm__(bank "1") = second;                     \
+  __asm__("movq %%rsp, %%r12; subq $128, %%rsp; andq $-64, %%rsp; call " symbol "@PLT; movq %%r12, %%rsp"              \
+          : "+v"(first_), "+v"(second_)                                                                                \
+          :                                                                                                            \
+          : "rax", "r12", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc", "xmm2", "xmm3", "xmm4", "xmm5",  \
+            "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "xmm16", "xmm17",    \
+            "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25", "xmm26", "xmm27", "xmm28",         \
+            "xmm29", "xmm30", "xmm31", "k0", "k1", "k2", "k3", "k4", "k5", "k6", "k7");                                \
+  return first_
+#define PRANGE_MATH_1(name, scalar, type, target, abi)                                                                 \
+  target PRANGE_INLINE prange_##type prange_##name##_##type(prange_##type a) {                                         \
+    PRANGE_MATH_CALL(abi "v_" #scalar, PRANGE_BANK_##type, a, a);                                                      \
+  }
+#define PRANGE_MATH_2(name, scalar, type, target, abi)                                                                 \
+  target PRANGE_INLINE prange_##type prange_##name##_##type(prange_##type a, prange_##type b) {                        \
+    PRANGE_MATH_CALL(abi "vv_" #scalar, PRANGE_BANK_##type, a, b);                                                     \
+  }
+#elif defined PRANGE_HAS_LIBMVEC
 #define PRANGE_MATH_1(name, scalar, type, target, abi)                                                                 \
   target __attribute__((const, nothrow)) prange_##type prange_##name##_##type(prange_##type) __asm__(abi "v"           \
                                                                                                          "_" #scalar);
