@@ -104,13 +104,19 @@ static __isl_give isl_pw_aff *convert(Scene *scene, Term *term) {
   return isl_pw_aff_union_add(isl_pw_aff_intersect_params(affine_value(scene, term_operand(term, 1)), test), if_false);
 }
 
+// The host can compute a fixed choice such as min(a, b, c), and its cases would multiply with all others.
+static int most_pieces(const Term *term) {
+  bool is_choice = term->kind == TERM_SELECT || term->kind == TERM_MIN || term->kind == TERM_MAX;
+  return term->depth == 0 && is_choice ? 2 : MOST_PIECES;
+}
+
 isl_pw_aff *affine_value(Scene *scene, Term *term) {
   Affine *affine = affine_of(scene);
   isl_pw_aff *value = map_get(&affine->values, term);
   if (value)
     return isl_pw_aff_copy(value);
   value = convert(scene, term);
-  if (!value || isl_pw_aff_n_piece(value) > MOST_PIECES) {
+  if (!value || isl_pw_aff_n_piece(value) > most_pieces(term)) {
     isl_pw_aff_free(value);
     isl_ctx_reset_operations(affine->context);
     value = atom(scene, term);
