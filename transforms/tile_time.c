@@ -3,8 +3,8 @@
 // That is safe if nothing else in the serial loop can tell that they have not run yet.
 #include "analysis/alias.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
 #include "transforms/cpu/sharing.h"
+#include "transforms/nests/nest.h"
 #include "transforms/passes.h"
 
 typedef struct TimeLoop {

@@ -3,9 +3,9 @@
 // nest. Each candidate is generated and priced, and the cheapest choice wins.
 #include "ir/library.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
 #include "transforms/cpu/prepare.h"
 #include "transforms/cpu/sharing.h"
+#include "transforms/nests/nest.h"
 #include "transforms/passes.h"
 #include "transforms/vector/cost.h"
 #include "transforms/vector/strip.h"

@@ -1,6 +1,6 @@
 #include "transforms/cpu/interchange.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
+#include "transforms/nests/nest.h"
 
 typedef struct Hoisting {
   const Site *site;

@@ -1,7 +1,7 @@
 #include "transforms/cpu/prefetch.h"
 #include "ir/library.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
+#include "transforms/nests/nest.h"
 #include "transforms/vector/shapes.h"
 
 enum { MOST_STREAMS = 4, LEAST_STRIDE = 4, CACHE_LINE = 64 };

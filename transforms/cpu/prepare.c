@@ -1,7 +1,7 @@
 #include "transforms/cpu/prepare.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
-#include "transforms/cpu/promote.h"
+#include "transforms/nests/nest.h"
+#include "transforms/nests/promote.h"
 
 enum { MOST_UNROLLED_TRIPS = 4, MOST_UNROLLED_SIZE = 300 };
 

@@ -1,8 +1,8 @@
 #include "transforms/cpu/sharing.h"
 #include "ir/library.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
 #include "transforms/cpu/prefetch.h"
+#include "transforms/nests/nest.h"
 #include "transforms/vector/shapes.h"
 
 enum { BLOCK_SIDE = 32, CACHE_LINE = 64, COLLAPSED_GRANULE = 64 };

@@ -1,6 +1,6 @@
 #include "transforms/cpu/stand_in.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
+#include "transforms/nests/nest.h"
 
 static bool is_accumulated(const Sweep *sweep, const Footprint *footprint) {
   FOR_EACH(array, sweep->arrays)

@@ -1,6 +1,6 @@
 #include "transforms/cpu/update.h"
 #include "ir/library.h"
-#include "transforms/cpu/nest.h"
+#include "transforms/nests/nest.h"
 
 static const Expr *shifted(const CpuSweep *cpu, const Stmt *update) {
   const Expr *address = expr_address(update->target);

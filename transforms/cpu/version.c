@@ -20,6 +20,16 @@ void version_require(CpuVersion *version, const Expr *condition) {
   version->condition = version->condition ? expr_binary(OP_AND_THEN, version->condition, condition) : condition;
 }
 
+bool require_apart(const Site *site, CpuVersion *version, const Var *a, const Var *b) {
+  if (origins_are_apart(site, a, b))
+    return true;
+  if (!origins_are_apart_unless_equal(site, a, b))
+    return false;
+  version_require(version, expr_binary(OP_NOT_EQUAL, expr_cast(type_long(), expr_var((Var *)a)),
+                                       expr_cast(type_long(), expr_var((Var *)b))));
+  return true;
+}
+
 Stmt *version_share_loop(const Sweep *sweep, Stmt *body) {
   const CpuSweep *cpu = sweep->cpu;
   Stmt *loop = stmt_counting_loop(sweep->index, expr_var(cpu->begin), expr_var(cpu->end), body);

@@ -1,13 +1,7 @@
 // transforms/cpu/version.h: how the passes for the CPU make a version of a sweep, and explain it.
 #pragma once
 #include "ir/cpu.h"
-
-// A sweep where it stands.
-typedef struct Site {
-  const Unit *unit;
-  const Plan *plan;
-  const Sweep *sweep;
-} Site;
+#include "transforms/nests/nest.h"
 
 // False under --disable=costs, which applies each transformation wherever it is safe, so that small tests reach it.
 bool site_minds_costs(const Site *site);
@@ -15,6 +9,8 @@ bool site_minds_costs(const Site *site);
 // A version with nothing in its share yet, cut by the sweep's iterations.
 CpuVersion *version_new(const Sweep *sweep, const char *name, Isa isa);
 void version_require(CpuVersion *version, const Expr *condition);
+// Whether two origins are apart, or a condition that it adds to the version keeps them so.
+bool require_apart(const Site *site, CpuVersion *version, const Var *a, const Var *b);
 
 // The loop that runs `body` for each iteration of a share.
 Stmt *version_share_loop(const Sweep *sweep, Stmt *body);

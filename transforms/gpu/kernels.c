@@ -3,9 +3,9 @@
 #include "transforms/gpu/kernels.h"
 #include "ir/library.h"
 #include "ir/walk.h"
-#include "transforms/cpu/promote.h"
 #include "transforms/gpu/mappings.h"
 #include "transforms/gpu/support.h"
+#include "transforms/nests/promote.h"
 
 enum { VECTOR_BYTES = 16 };
 

@@ -1,7 +1,7 @@
 #include "transforms/vector/cost.h"
 #include "ir/plan.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
+#include "transforms/nests/nest.h"
 
 static const double simple_cycles = 0.4, branch_cycles = 2, mispredicted_cycles = 6, call_cycles = 30,
                     division_cycles = 5;

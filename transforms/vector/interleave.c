@@ -1,6 +1,6 @@
 #include "transforms/vector/interleave.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
+#include "transforms/nests/nest.h"
 
 enum { CACHE_LINE = 64, MOST_STACK_BYTES = 16 << 10, MOST_BYTES = 512 << 10 };
 

@@ -1,7 +1,7 @@
 #include "transforms/vector/jam.h"
 #include "ir/library.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
+#include "transforms/nests/nest.h"
 
 typedef struct Copy {
   Map variables;

@@ -1,7 +1,7 @@
 #include "transforms/vector/rows.h"
 #include "ir/library.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
+#include "transforms/nests/nest.h"
 #include "transforms/vector/shapes.h"
 
 typedef struct Copier {

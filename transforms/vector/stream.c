@@ -1,5 +1,5 @@
 #include "transforms/vector/stream.h"
-#include "transforms/cpu/nest.h"
+#include "transforms/nests/nest.h"
 
 const Expr *streamable_bytes(const Site *site, const Stmt *body, const Stmt *store) {
   const Var *origin = access_origin(body, store->target);

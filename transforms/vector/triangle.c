@@ -1,7 +1,7 @@
 #include "transforms/vector/triangle.h"
 #include "ir/library.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
+#include "transforms/nests/nest.h"
 #include "transforms/vector/shapes.h"
 
 static const Expr *plus(const Expr *a, const Expr *b) { return expr_binary(OP_ADD, a, b); }

@@ -3,7 +3,7 @@
 #include "ir/fold.h"
 #include "ir/library.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
+#include "transforms/nests/nest.h"
 #include "transforms/vector/widen.h"
 
 enum { CACHE_LINE = 64 };

@@ -1,4 +1,4 @@
-#include "transforms/cpu/nest.h"
+#include "transforms/nests/nest.h"
 #include "ir/fold.h"
 #include "ir/walk.h"
 #include "transforms/vector/shapes.h"
@@ -210,15 +210,9 @@ bool places_are_distinct(const Expr *a, const Expr *b) {
   return first + a->type->size <= second || second + b->type->size <= first;
 }
 
-bool require_apart(const Site *site, CpuVersion *version, const Var *a, const Var *b) {
-  if (origins_are_apart(site, a, b))
-    return true;
-  if (!a || !b || a == b || site->plan->clauses.independent || sharing_of(site, a) != MAYBE_IN_PLACE ||
-      sharing_of(site, b) != MAYBE_IN_PLACE)
-    return false;
-  version_require(version, expr_binary(OP_NOT_EQUAL, expr_cast(type_long(), expr_var((Var *)a)),
-                                       expr_cast(type_long(), expr_var((Var *)b))));
-  return true;
+bool origins_are_apart_unless_equal(const Site *site, const Var *a, const Var *b) {
+  return a && b && a != b && !site->plan->clauses.independent && sharing_of(site, a) == MAYBE_IN_PLACE &&
+         sharing_of(site, b) == MAYBE_IN_PLACE;
 }
 
 bool is_never_written(const Site *site, const Stmt *body, const Expr *lvalue) {

@@ -1,7 +1,7 @@
-// transforms/cpu/promote.h: keeps an element that an inner loop updates, as in `y[i] += a[i][j] * x[j]`, in a variable.
-// The loop may then turn out to be a reduction, and its InnerLoop says so.
+// transforms/nests/promote.h: keeps an element that an inner loop updates, as in `y[i] += a[i][j] * x[j]`, in a
+// variable. The loop may then turn out to be a reduction, and its InnerLoop says so.
 #pragma once
-#include "transforms/cpu/version.h"
+#include "transforms/nests/nest.h"
 
 Stmt *promoted_body(const Site *site);                // a copy of the sweep's
 void promote_elements(const Site *site, Stmt *body);  // in a copy

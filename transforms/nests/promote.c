@@ -1,6 +1,5 @@
-#include "transforms/cpu/promote.h"
+#include "transforms/nests/promote.h"
 #include "ir/walk.h"
-#include "transforms/cpu/nest.h"
 
 typedef struct Promotion {
   const Site *site;

@@ -1,7 +1,14 @@
-// transforms/cpu/nest.h: what the rewrites of loop nests ask about a copy of a sweep's body. In doubt, the answer is
+// transforms/nests/nest.h: what the rewrites of loop nests ask about a copy of a sweep's body. In doubt, the answer is
 // the one that forbids the rewrite.
 #pragma once
-#include "transforms/cpu/version.h"
+#include "ir/plan.h"
+
+// A sweep where it stands.
+typedef struct Site {
+  const Unit *unit;
+  const Plan *plan;
+  const Sweep *sweep;
+} Site;
 
 // ---- Variables and memory
 
@@ -18,8 +25,7 @@ bool writes_only_variables(const Stmt *root);
 const Var *access_origin(const Stmt *body, const Expr *lvalue);
 // Of two origins, one being written: whether they cannot overlap.
 bool origins_are_apart(const Site *site, const Var *a, const Var *b);
-// The same, or else whether a condition that it adds to the version keeps them apart.
-bool require_apart(const Site *site, CpuVersion *version, const Var *a, const Var *b);
+bool origins_are_apart_unless_equal(const Site *site, const Var *a, const Var *b);
 // Whether two lvalues, evaluated at one time, are a constant distance apart and do not overlap.
 bool places_are_distinct(const Expr *a, const Expr *b);
 // Whether no store or update of `body` can touch what the lvalue names.
