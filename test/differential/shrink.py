@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from program import Kernel
-from toolchain import Failure, InvalidProgram, Toolchain
+from toolchain import Failure, InvalidProgram, OutOfTime, Toolchain
 from trial import try_kernels
 
 
@@ -35,8 +36,9 @@ def smaller_kernels(kernel: Kernel) -> Iterator[Kernel]:
 
 
 def shrink(kernel: Kernel, failure: Failure, tools: Toolchain) -> tuple[Kernel, Failure]:
-    for smaller in smaller_kernels(kernel):
-        again = failure_of(smaller, tools)
-        if again and again.kind == failure.kind:
-            return shrink(smaller, again, tools)
+    with suppress(OutOfTime):
+        for smaller in smaller_kernels(kernel):
+            again = failure_of(smaller, tools)
+            if again and again.kind == failure.kind:
+                return shrink(smaller, again, tools)
     return kernel, failure

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 import re
+import signal
 import subprocess
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-TIME_LIMIT = 600  # seconds
+TIMED_OUT = 124
 
 
 class Failure(Exception):
@@ -24,6 +27,10 @@ class InvalidProgram(Exception):
     """The program fails without prange."""
 
 
+class OutOfTime(Exception):
+    """The tester's own time is up, which is nobody's fault."""
+
+
 @dataclass(frozen=True)
 class Toolchain:
     prange: list[str]  # with its options
@@ -31,22 +38,43 @@ class Toolchain:
     flags: list[str]
     threads: list[str]
     objects: Path  # where the harness is built
+    patience: float  # seconds for one command
+    deadline: float  # for all of them, by time.monotonic
+
+    def run(self, command: list[str], folder: Path, **variables: str) -> subprocess.CompletedProcess[str]:
+        """A command that hangs is killed with all that it started, and gets the status TIMED_OUT."""
+        left = self.deadline - time.monotonic()
+        if left <= 0:
+            raise OutOfTime
+        with subprocess.Popen(
+            command,
+            cwd=folder,
+            env=os.environ | variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            start_new_session=True,
+        ) as process:
+            try:
+                output, messages = process.communicate(timeout=min(left, self.patience))
+                return subprocess.CompletedProcess(command, process.returncode, output, messages)
+            except subprocess.TimeoutExpired as late:
+                if left < self.patience:
+                    raise OutOfTime from None
+                output = (late.stdout or b"").decode(errors="replace")
+                return subprocess.CompletedProcess(command, TIMED_OUT, output, f"no answer in {self.patience:g} s")
+            finally:
+                if process.returncode is None:
+                    with suppress(ProcessLookupError):
+                        os.killpg(process.pid, signal.SIGKILL)
 
     def build_harness(self) -> None:
         for name in ("harness", "witness"):
-            require_valid(run([self.cc, "-O2", "-c", str(HERE / f"{name}.c")], self.objects))
+            require_valid(self.run([self.cc, "-O2", "-c", str(HERE / f"{name}.c")], self.objects))
 
     def arguments(self, source: str, program: str) -> list[str]:
         return [*self.flags, "-w", f"-I{HERE}", source, str(self.objects / "harness.o"), "-o", program, "-lm"]
-
-
-def run(command: list[str], folder: Path, **variables: str) -> subprocess.CompletedProcess[str]:
-    try:
-        return subprocess.run(
-            command, cwd=folder, env=os.environ | variables, capture_output=True, text=True, timeout=TIME_LIMIT
-        )
-    except subprocess.TimeoutExpired:
-        return subprocess.CompletedProcess(command, 124, "", f"no answer in {TIME_LIMIT} s")
 
 
 def cause(result: subprocess.CompletedProcess[str]) -> str:

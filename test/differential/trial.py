@@ -13,7 +13,7 @@ from typing import Any
 
 import witness
 from program import Kernel, Program
-from toolchain import HERE, Failure, Toolchain, cause, require_valid, run
+from toolchain import HERE, TIMED_OUT, Failure, Toolchain, cause, require_valid
 
 Loop = dict[str, Any]
 
@@ -56,8 +56,8 @@ class Trial:
 
     def serial_output(self) -> str:
         self.write_program()
-        require_valid(run([self.tools.cc, *self.tools.arguments("case.c", "serial"), "-O0"], self.folder))
-        return require_valid(run(["./serial"], self.folder))
+        require_valid(self.tools.run([self.tools.cc, *self.tools.arguments("case.c", "serial"), "-O0"], self.folder))
+        return require_valid(self.tools.run(["./serial"], self.folder))
 
     def build(self) -> list[Loop]:
         """A loop that is an error has its claim tested, and loses its pragma."""
@@ -66,15 +66,20 @@ class Trial:
         while True:
             program = self.write_program()
             report.unlink(missing_ok=True)
-            result = run(command, self.folder)
+            result = self.tools.run(command, self.folder)
             loops: list[Loop] = json.loads(report.read_text())["loops"] if report.exists() else []
             errors = [loop for loop in loops if loop["status"] == "error"]
             if result.returncode == 0:
                 return loops
+            if result.returncode == TIMED_OUT:
+                raise Failure("build hangs", cause(result))
             if result.returncode != 1 or not errors:
                 raise Failure("build failed" if report.exists() else "prange crashed", cause(result))
             messages = re.split(r"^(?=\S+: (?:error|warning): )", result.stderr, flags=re.M)
-            for loop, message in zip(errors, (text for text in messages if ": error: " in text), strict=False):
+            messages = [text for text in messages if ": error: " in text]
+            if not messages:
+                raise Failure("error without a message", cause(result))
+            for loop, message in zip(errors, messages, strict=False):
                 self.withdraw(program, loop, message)
 
     def withdraw(self, program: Program, loop: Loop, message: str) -> None:
@@ -87,12 +92,13 @@ class Trial:
 
     def compare(self, expected: str, threads: str) -> str:
         """Returns the trace."""
-        result = run(["./parallel"], self.folder, PRANGE_NUM_THREADS=threads, **RUN_VARIABLES)
+        result = self.tools.run(["./parallel"], self.folder, PRANGE_NUM_THREADS=threads, **RUN_VARIABLES)
         wanted, got = expected.splitlines(), result.stdout.splitlines()
         wrong = [want for want, have in zip(wanted, got, strict=False) if want != have]
         if result.returncode != 0:
             suspects = frozenset(int(line.split()[1]) for line in wanted[len(got) :][:1])
-            raise Failure("program crashed", f"on {threads} threads, {cause(result)}", suspects)
+            kind = "program hangs" if result.returncode == TIMED_OUT else "program crashed"
+            raise Failure(kind, f"on {threads} threads, {cause(result)}", suspects)
         if wrong or len(got) != len(wanted):
             raise Failure("wrong result", f"on {threads} threads", frozenset(int(line.split()[1]) for line in wrong))
         return result.stderr

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import patterns
 from program import Call, Kernel, Node, Program
-from toolchain import HERE, Failure, Toolchain, require_valid, run
+from toolchain import HERE, Failure, Toolchain, require_valid
 
 NOTE = re.compile(
     r"note: iteration (?P<counter>\w+) = (?P<second>-?\d+) \w+ (?P<place>.*?), which iteration \w+ = (?P<first>-?\d+)"
@@ -71,9 +71,9 @@ def confirm(kernel: Kernel, loop: Node, message: str, tools: Toolchain, folder: 
     watched = replace(kernel, root=root, calls=[Call(USUAL_NUMBERS | claim.numbers)], unread=set(kernel.variables()))
     (folder / "watched.c").write_text(Program([watched], has_static_variables=True).text())
     renames = ["-Dmemcpy=witness_copy", "-Dmemmove=witness_copy", "-Dmemset=witness_fill"]
-    require_valid(run(["gcc", "-w", "-fsanitize=thread", *renames, f"-I{HERE}", "-c", "watched.c"], folder))
+    require_valid(tools.run(["gcc", "-w", "-fsanitize=thread", *renames, f"-I{HERE}", "-c", "watched.c"], folder))
     objects = [str(tools.objects / name) for name in ("harness.o", "witness.o")]
-    require_valid(run([tools.cc, "watched.o", *objects, "-o", "watched", "-lm"], folder))
-    if "collision" not in run(["./watched"], folder).stdout:
+    require_valid(tools.run([tools.cc, "watched.o", *objects, "-o", "watched", "-lm"], folder))
+    if "collision" not in tools.run(["./watched"], folder).stdout:
         raise Failure("false error", claim.text, frozenset({kernel.seed}))
     return True
