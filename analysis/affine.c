@@ -12,7 +12,6 @@ enum {
   EFFORT_PER_LOOP = 40000,
   EFFORT_OF_FAILURE = 5000,
   MOST_PIECES = 24,
-  MOST_LOOP_FACTS = 4,
   MARKER_DEPTH = -1
 };
 
@@ -93,6 +92,8 @@ static __isl_give isl_pw_aff *convert_binary(Scene *scene, Term *term) {
 static __isl_give isl_pw_aff *convert(Scene *scene, Term *term) {
   if (term->kind == TERM_CONSTANT)
     return constant(scene, term->value);
+  if (term->is_disguise)
+    return affine_value(scene, term_operand(term, 0));
   if (term->kind >= TERM_ADD && term->kind <= TERM_MAX)
     return convert_binary(scene, term);
   if (compares_integers(term) || is_connective(term))
@@ -215,91 +216,6 @@ Terms affine_atoms(isl_set *set) {
   return atoms;
 }
 
-static __isl_give isl_set *within_range(Scene *scene, __isl_take isl_set *set, Term *term, Wide largest) {
-  if (term->range.least >= -largest)
-    set = isl_set_intersect(set, isl_pw_aff_ge_set(affine_value(scene, term), constant(scene, term->range.least)));
-  if (term->range.greatest <= largest)
-    set = isl_set_intersect(set, isl_pw_aff_le_set(affine_value(scene, term), constant(scene, term->range.greatest)));
-  return set;
-}
-
-// What a remainder by a variable satisfies, also where it is not evaluated.
-static Term *remainder_facts(Term *remainder) {
-  Term *zero = term_constant(remainder->table, 0);
-  Term *limit = term_binary(TERM_MAX, term_abs(term_operand(remainder, 1)), term_plus(zero, 1));
-  Term *is_negative = term_and(term_compare(OP_LESS, term_operand(remainder, 0), zero),
-                               term_compare(OP_GREATER, remainder, term_times(limit, -1)));
-  Term *is_natural = term_compare(OP_GREATER_EQUAL, remainder, zero);
-  return term_and(
-      term_intern(zero->table, (Term){.kind = TERM_COMPARE, .op = OP_LESS, .operands = TERMS(remainder, limit)}),
-      term_or(is_natural, is_negative));
-}
-
-static __isl_give isl_set *with_ranges_up_to(Scene *scene, __isl_take isl_set *set, Wide largest);
-
-// The values that `atom` can have if it is `value`, or one of its arms, in some iteration of its loop.
-static __isl_give isl_set *values_in_loop(Scene *scene, Term *atom, Term *value, const Context *where) {
-  if (value == atom)
-    return affine_truth(scene, term_constant(scene->terms, 0));
-  if (value->kind == TERM_SELECT && !term_is_affine(term_operand(value, 0)))
-    return isl_set_union(values_in_loop(scene, atom, term_operand(value, 1), where),
-                         values_in_loop(scene, atom, term_operand(value, 2), where));
-  Term *marker = affine_marker(scene, 0);
-  isl_set *set =
-      isl_set_intersect(affine_domain(scene, where, atom->loop->outside, NULL), affine_equal(scene, marker, value));
-  set = affine_forget(with_ranges_up_to(scene, set, UINT16_MAX), atom->loop->depth);
-  return affine_forget_atom(isl_set_intersect(set, affine_equal(scene, marker, atom)), marker);
-}
-
-static __isl_give isl_set *find_loop_facts(Scene *scene, Term *atom) {
-  LoopFacts *loop = atom->loop;
-  if (atom->kind == TERM_INCOMING)
-    return isl_set_union(with_ranges_up_to(scene, affine_equal(scene, atom, atom->first), UINT16_MAX),
-                         values_in_loop(scene, atom, atom->next, loop->inside));
-  const Context *at_test = MAKE(Context, .parent = loop->outside, .loop = loop);
-  if (loop->trips)
-    at_test = MAKE(Context, .parent = at_test,
-                   .condition = term_compare(OP_LESS_EQUAL, loop->counter,
-                                             term_binary(TERM_MAX, loop->trips, term_constant(scene->terms, 0))));
-  return values_in_loop(scene, atom, term_operand(atom, 0), at_test);
-}
-
-// Where an inner loop stops, or which of its counter's values it picks, is unknown but within bounds.
-static __isl_give isl_set *loop_facts(Scene *scene, Term *atom) {
-  Map *known = &affine_of(scene)->loop_facts;
-  if (!map_get(known, atom)) {
-    isl_set *anything = universe(scene); // while it is being worked out
-    PUSH(affine_of(scene)->kept_sets, anything);
-    map_put(known, atom, anything);
-    isl_set *facts = isl_set_coalesce(find_loop_facts(scene, atom));
-    PUSH(affine_of(scene)->kept_sets, facts);
-    if (facts && isl_set_n_basic_set(facts) <= MOST_LOOP_FACTS)
-      map_put(known, atom, facts);
-  }
-  return isl_set_copy(map_get(known, atom));
-}
-
-static bool is_from_inner_loop(const Term *term) {
-  return (term->kind == TERM_INCOMING || term->kind == TERM_OUTGOING) && term->loop->depth > 1 &&
-         term->loop->control.count && type_is_integer(term->type);
-}
-
-// The limits of wide types say little and slow isl down, so only proofs that are about them ask for them.
-static __isl_give isl_set *with_ranges_up_to(Scene *scene, __isl_take isl_set *set, Wide largest) {
-  FOR_EACH(term, affine_atoms(set))
-    if (is_from_inner_loop(term))
-      set = isl_set_intersect(set, loop_facts(scene, term));
-  FOR_EACH(term, affine_atoms(set))
-    if (term->kind == TERM_REMAINDER && term->depth > 0)
-      set = isl_set_intersect(set, affine_truth(scene, remainder_facts(term)));
-  FOR_EACH(term, affine_atoms(set))
-    if (term->kind != TERM_COUNTER && !term_is_pointer(term))
-      set = within_range(scene, set, term, largest);
-  return set;
-}
-
-isl_set *affine_with_ranges(Scene *scene, isl_set *set) { return with_ranges_up_to(scene, set, UINT16_MAX); }
-
 bool affine_has_unknowns(isl_set *set, int depth) {
   FOR_EACH(term, affine_atoms(set))
     if (term->depth >= depth && term->kind != TERM_COUNTER)
@@ -338,5 +254,5 @@ bool affine_implies(Scene *scene, const Context *context, Term *truth) {
     return truth->value;
   isl_set *domain = affine_domain(scene, context, NULL, NULL);
   isl_set *exceptions = isl_set_subtract(domain, affine_truth(scene, truth));
-  return affine_is_empty(with_ranges_up_to(scene, exceptions, UINT64_MAX));
+  return affine_is_empty(affine_with_ranges_up_to(scene, exceptions, UINT64_MAX));
 }

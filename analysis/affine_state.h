@@ -1,4 +1,4 @@
-// analysis/affine_state.h: what affine.c and affine_terms.c share.
+// analysis/affine_state.h: what the affine*.c files share.
 #pragma once
 #include "analysis/affine.h"
 
@@ -20,3 +20,4 @@ typedef struct Affine {
 
 Affine *affine_of(Scene *scene);
 __isl_give isl_pw_aff *affine_value(Scene *scene, Term *term);
+__isl_give isl_set *affine_with_ranges_up_to(Scene *scene, __isl_take isl_set *set, Wide largest);

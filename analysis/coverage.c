@@ -73,17 +73,91 @@ static __isl_give isl_set *written_before(Scene *scene, const Layout *layout, in
   return set;
 }
 
-static __isl_give isl_set *exposed_bytes(Scene *scene, const Layout *layout, int read, Term *bytes) {
-  isl_set *exposed = possibly_touched(scene, layout, read);
+static __isl_give isl_set *bytes_below(Scene *scene, Term *end) {
   Term *byte = affine_marker(scene, FIRST_SUBSCRIPT_MARKER);
-  if (bytes && layout->dimensions.count == 1)
-    exposed = isl_set_intersect(
-        exposed, affine_truth(scene, term_and(term_compare(OP_GREATER_EQUAL, byte, term_constant(scene->terms, 0)),
-                                              term_compare(OP_LESS, byte, bytes))));
+  return affine_truth(scene, term_and(term_compare(OP_GREATER_EQUAL, byte, term_constant(scene->terms, 0)),
+                                      term_compare(OP_LESS, byte, end)));
+}
+
+// ---- Counts
+// A variable of an inner loop is a *count* if all elements below it have been written, as in `kept[n++] = x`.
+
+typedef struct Filling {
+  const Facts *facts;
+  const Layout *layout;
+  Terms assumed; // counts whose proofs by induction are under way
+} Filling;
+
+enum { DEEPEST_INDUCTION = 6 };
+
+static bool is_count(Filling filling, Term *atom);
+
+static __isl_give isl_set *elements_below(Filling filling, Term *count) {
+  const Type *element = filling.layout->accesses.items[0]->reach.base->type->element;
+  return bytes_below(filling.facts->scene, term_times(count, element->size));
+}
+
+// When code in `context` knows the value that the atom's loop gave it; NULL if that cannot be said.
+static __isl_give isl_set *when_computed(Scene *scene, const Term *atom, const Context *context) {
+  const Context *outside = atom->loop->outside, *common = context_common(context, outside);
+  bool is_complete = atom->kind == TERM_INCOMING ? context_is_in_loop(context, atom->loop)
+                                                 : context_loop(common) == context_loop(outside);
+  isl_set *domain = affine_domain(scene, outside, common, &is_complete);
+  return is_complete ? domain : isl_set_free(domain);
+}
+
+// Those of the bytes `wanted` that the iteration may not have written by the time of `read`.
+static __isl_give isl_set *unwritten(Filling filling, const Access *read, __isl_take isl_set *wanted) {
+  Scene *scene = filling.facts->scene;
+  const Layout *layout = filling.layout;
   for (int write = 0; write < layout->accesses.count; write++)
     if (layout->accesses.items[write]->is_write)
-      exposed = isl_set_subtract(exposed, written_before(scene, layout, write, layout->accesses.items[read]));
-  return exposed;
+      wanted = isl_set_subtract(wanted, written_before(scene, layout, write, read));
+  if (layout->dimensions.count > 1 || isl_set_is_empty(wanted) != isl_bool_false)
+    return wanted;
+  FOR_EACH(atom, affine_atoms(wanted)) {
+    isl_set *when = term_is_from_inner_loop(atom) ? when_computed(scene, atom, read->context) : NULL;
+    if (when && is_count(filling, atom))
+      wanted = isl_set_subtract(wanted, isl_set_intersect(isl_set_copy(when), elements_below(filling, atom)));
+    isl_set_free(when);
+  }
+  return wanted;
+}
+
+static bool is_filled_below(Filling filling, Term *count, const Context *context, int order) {
+  Scene *scene = filling.facts->scene;
+  isl_set *wanted = isl_set_intersect(affine_domain(scene, context, NULL, NULL), elements_below(filling, count));
+  return affine_is_empty(unwritten(filling, &(Access){.context = context, .order = order}, wanted));
+}
+
+static bool is_count(Filling filling, Term *atom) {
+  const LoopFacts *loop = atom->loop;
+  if (CONTAINS(filling.assumed, atom))
+    return true;
+  int first = INT32_MAX, end = 0;
+  FOR_EACH(access, filling.facts->accesses)
+    if (context_is_in_loop(access->context, loop)) {
+      first = access->order < first ? access->order : first;
+      end = access->order + 1;
+    }
+  if (!end || filling.assumed.count == DEEPEST_INDUCTION)
+    return false;
+  filling.assumed = LIST_COPY(filling.assumed);
+  PUSH(filling.assumed, atom);
+  if (atom->kind == TERM_OUTGOING)
+    return is_filled_below(filling, term_operand(atom, 0), MAKE(Context, .parent = loop->outside, .loop = atom->loop),
+                           first);
+  return is_filled_below(filling, atom->first, loop->outside, first) &&
+         is_filled_below(filling, atom->next, loop->at_end, end);
+}
+
+// ---- The questions
+
+static __isl_give isl_set *exposed_bytes(const Facts *facts, const Layout *layout, int read, Term *bytes) {
+  isl_set *touched = possibly_touched(facts->scene, layout, read);
+  if (bytes && layout->dimensions.count == 1)
+    touched = isl_set_intersect(touched, bytes_below(facts->scene, bytes));
+  return unwritten((Filling){facts, layout, {0}}, layout->accesses.items[read], touched);
 }
 
 Term *reads_are_covered(const Facts *facts, Accesses accesses, Term *bytes) {
@@ -94,7 +168,7 @@ Term *reads_are_covered(const Facts *facts, Accesses accesses, Term *bytes) {
   for (int read = 0; read < accesses.count && all; read++) {
     Term *covered = accesses.items[read]->is_write
                         ? all
-                        : guard_against(facts, accesses, exposed_bytes(facts->scene, &layout, read, bytes));
+                        : guard_against(facts, accesses, exposed_bytes(facts, &layout, read, bytes));
     all = covered ? term_and(all, covered) : NULL;
   }
   return all;
@@ -186,8 +260,7 @@ static bool reaches_corners(const Facts *facts, Access *access) {
   return reaches;
 }
 
-// An inner loop is tested at least once, so what every test loads is loaded wherever the loop is reached.
-static Access *outside_own_test(Access *access) {
+Access *access_outside_own_test(Access *access) {
   const Context *context = access->context;
   const LoopFacts *loop = context_loop(context);
   bool is_in_every_test = loop && loop->depth > 1 && access->stmt == loop->stmt &&
@@ -206,7 +279,7 @@ bool hull_is_tight(const Facts *facts, Access *access, Accesses others) {
   Accesses alike = {0};
   FOR_EACH(other, others)
     if (other->address == access->address && other->size == access->size)
-      PUSH(alike, outside_own_test(other));
+      PUSH(alike, access_outside_own_test(other));
   FOR_EACH(other, with_twins_joined(alike))
     if (context_is_within(access->context, context_without_assertions(other->context)) && reaches_corners(facts, other))
       return true;

@@ -14,3 +14,5 @@ bool each_time_writes_all(const Facts *facts, Accesses accesses, const Context *
 Term *range_is_overwritten(const Facts *facts, Accesses accesses);
 // Whether the access's hull, or one that holds it, begins and ends with bytes that the loop surely touches.
 bool hull_is_tight(const Facts *facts, Access *access, Accesses others);
+// An inner loop is tested at least once, so what every test loads is loaded wherever the loop is reached.
+Access *access_outside_own_test(Access *access);

@@ -160,6 +160,22 @@ static Term *subscripts_never_meet(Question *question, Dependence *dependence) {
   return meet ? term_not(meet) : NULL;
 }
 
+// isl does not know that `(size_t)n` is `n`, and would give each a value of its own.
+static __isl_give isl_set *without_wraps(Scene *scene, __isl_take isl_set *set) {
+  FOR_EACH(atom, affine_atoms(set))
+    if (atom->kind == TERM_WRAP)
+      set = isl_set_intersect(set, affine_equal(scene, atom, term_operand(atom, 0)));
+  return set;
+}
+
+static __isl_give isl_set *forgetting_wraps(Scene *scene, __isl_take isl_set *set) {
+  set = without_wraps(scene, set);
+  FOR_EACH(atom, affine_atoms(set))
+    if (atom->kind == TERM_WRAP)
+      set = affine_forget_atom(set, atom);
+  return set;
+}
+
 Term *guard_against(const Facts *facts, Accesses accesses, isl_set *set) {
   Scene *scene = facts->scene;
   isl_set *when = affine_forget(affine_forget_markers(set), 1);
@@ -167,7 +183,7 @@ Term *guard_against(const Facts *facts, Accesses accesses, isl_set *set) {
   if (affine_is_empty(isl_set_copy(when)))
     happens = term_constant(scene->terms, 0);
   else if (!holds_in_long_runs(&(Question){.facts = facts, .loop = facts->loop, .layout.accesses = accesses}, LONG_RUN,
-                               isl_set_copy(when)))
+                               forgetting_wraps(scene, isl_set_copy(when))))
     happens =
         affine_test(scene, isl_set_copy(when), affine_forget(affine_domain(scene, facts->loop->inside, NULL, NULL), 1));
   isl_set_free(when);
@@ -312,14 +328,6 @@ static Term *pick_small(Scene *scene, isl_set **set, Term *atom) {
       }
     }
   return NULL;
-}
-
-// isl does not know that `(size_t)n` is `n`, and would give each a value of its own.
-static __isl_give isl_set *without_wraps(Scene *scene, __isl_take isl_set *set) {
-  FOR_EACH(atom, affine_atoms(set))
-    if (atom->kind == TERM_WRAP)
-      set = isl_set_intersect(set, affine_equal(scene, atom, term_operand(atom, 0)));
-  return set;
 }
 
 const Witness *dependence_witness(const Facts *facts, const Dependence *dependence) {

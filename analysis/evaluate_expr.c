@@ -241,8 +241,11 @@ Terms reloads_in(const Evaluator *evaluator, Term *term) {
 // `before != a[i]` must not fold: its loads would vanish, and with them the guard that makes them equal.
 static Term *apart_from(const Evaluator *evaluator, Term *term, const Type *type, Term *other) {
   FOR_EACH(reload, reloads_in(evaluator, term))
-    if (CONTAINS(term_parts(other), reload))
-      return term_unknown(evaluator->terms, type, current_depth(evaluator), TERMS(term));
+    if (CONTAINS(term_parts(other), reload)) {
+      Term *disguise = term_unknown(evaluator->terms, type, current_depth(evaluator), TERMS(term));
+      disguise->is_disguise = true;
+      return disguise;
+    }
   return term;
 }
 

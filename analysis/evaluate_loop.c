@@ -63,6 +63,7 @@ static Round evaluate_round(Evaluator *evaluator, LoopFacts *loop, Terms values,
   assume(evaluator, loop->rest, false);
   evaluate_stmt(evaluator, stmt->body);
   evaluate_stmt(evaluator, stmt->step);
+  loop->at_end = evaluator->path.is_live ? evaluator->path.context : loop->inside;
   FOR_EACH_REF(carried, loop->carried) {
     carried->next = evaluator->path.is_live ? value_on(evaluator, &evaluator->path, carried->var)
                                             : values.items[carried - loop->carried.items];

@@ -70,6 +70,7 @@ struct LoopFacts {
   LoopFacts *parent;
   int depth;
   const Context *outside, *inside; // of the loop, and of its body
+  const Context *at_end;           // of an iteration that goes on to the next
   Term *counter;
   Term *trips;    // the test fails after so many iterations, which may be negative; NULL if unknown
   Term *rest;     // the test, if it asks more than that; else 1
@@ -140,6 +141,7 @@ const Context *context_common(const Context *a, const Context *b);
 
 bool term_varies_with(Term *term, const LoopFacts *loop); // as `loop` goes on and the loops inside it stand still
 bool term_depends_on(Term *term, const Var *var);         // on what an earlier iteration of some loop left in it
+bool term_is_from_inner_loop(const Term *term);           // an integer that such a loop carries, once that has been run
 bool context_depends_on(const Context *context, const Var *var);
 const Context *context_without_assertions(const Context *context);
 

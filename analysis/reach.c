@@ -56,6 +56,11 @@ bool term_varies_with(Term *term, const LoopFacts *loop) {
   return false;
 }
 
+bool term_is_from_inner_loop(const Term *term) {
+  return (term->kind == TERM_INCOMING || term->kind == TERM_OUTGOING) && term->loop->depth > 1 &&
+         term->loop->control.count && type_is_integer(term->type);
+}
+
 static void add_origins(Term *pointer, Terms *origins, Map *seen) {
   if (map_get(seen, pointer) || term_is(pointer, 0))
     return;

@@ -1,5 +1,6 @@
 #include "analysis/slice.h"
 
+#include "analysis/dependence.h"
 #include "analysis/effects.h"
 #include "ir/library.h"
 #include "ir/walk.h"
@@ -65,6 +66,19 @@ static void keep_variable(Slice *slice, Stmt *reader, Var *var) {
   }
 }
 
+// Whether the load may get what the store, from the same iteration of the marked loop, has left.
+static bool may_feed(const Facts *facts, Access *store, Access *load) {
+  if (store->reach.ownership == MEMORY_OWN || store->reach.base != load->reach.base || store->order < load->order)
+    return true;
+  for (const LoopFacts *loop = context_loop(context_common(store->context, load->context)); loop->depth > 1;
+       loop = loop->parent) {
+    Dependence dependence = dependence_across(facts, loop, store, load);
+    if (dependence.kind != DEPENDENCE_NONE || !term_is(dependence.guard, 1))
+      return true;
+  }
+  return false;
+}
+
 static void keep_access(Slice *slice, Stmt *user, Access *access) {
   PUSH_UNIQUE(slice->accesses, access);
   if (access->is_write && access->reach.ownership != MEMORY_OWN)
@@ -73,7 +87,7 @@ static void keep_access(Slice *slice, Stmt *user, Access *access) {
     return;
   FOR_EACH(store, slice->facts->accesses)
     if (store->is_write && reaches_may_clobber(slice->facts->scene, store->reach, access->reach) &&
-        may_precede(slice, store->stmt, user))
+        may_precede(slice, store->stmt, user) && may_feed(slice->facts, store, access))
       slice_keep(slice, store->stmt);
 }
 

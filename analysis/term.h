@@ -53,6 +53,7 @@ struct Term {
   int depth;   // of the innermost loop in which it varies; 0 if the host can compute it, 1 for the marked loop
   Range range; // of an integer
   Term *first, *next;
+  bool is_disguise; // an unknown that equals its operand, and only keeps terms from folding
   struct Load *load;
 };
 

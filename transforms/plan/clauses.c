@@ -1,10 +1,8 @@
 #include "transforms/plan/clauses.h"
 
-#include "analysis/effects.h"
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/normalize/normalize.h"
-#include "transforms/plan/check.h"
 
 static const Expr *computed(Draft *draft, const char *name, const Expr *value, const Map *versions) {
   if (!value || value->kind == EXPR_INT)
@@ -25,7 +23,7 @@ static Extent copy_section(Draft *draft, const Section *section, const Map *vers
   Extent extent = {
       section,
       draft_variable(draft, "section", section->count ? section->base->type : type_pointer(section->base->type)),
-      draft_variable(draft, "first", type_long()), draft_variable(draft, "count", type_long())};
+      draft_variable(draft, "first", type_long()), draft_variable(draft, "count", type_long()), NULL};
   const Expr *base = expr_clone(section->base, versions);
   block_add(draft->prologue, stmt_set(extent.base, section->count ? base : expr_address(base)));
   block_add(draft->prologue,
@@ -33,6 +31,10 @@ static Extent copy_section(Draft *draft, const Section *section, const Map *vers
   block_add(draft->prologue,
             stmt_set(extent.count, section->count ? expr_clone(section->count, versions) : expr_long(1)));
   return extent;
+}
+
+static bool may_be_pointed_to(const Expr *lvalue) {
+  return lvalue_variable(lvalue) && variable_is_exposed(lvalue_variable(lvalue));
 }
 
 void copy_clauses(Draft *draft, Map *versions) {
@@ -50,117 +52,8 @@ void copy_clauses(Draft *draft, Map *versions) {
     if (section->count || !type_is_scalar(section->base->type))
       PUSH(draft->extents, copy_section(draft, section, versions));
   FOR_EACH(section, given->privates)
-    if (section->count)
+    if (section->count || may_be_pointed_to(section->base))
       PUSH(draft->privates, copy_section(draft, section, versions));
-}
-
-// ---- private
-
-static void make_section_private(Draft *draft, const Extent *extent, const Expr *base) {
-  Var *copy = var_new(extent->section->name, base->type);
-  const Expr *shifted = extent->section->first && !expr_is_int(extent->section->first, 0)
-                            ? expr_address(expr_index(expr_var(copy), expr_unary(OP_NEGATE, expr_var(extent->first))))
-                            : expr_var(copy);
-  stmt_replace(draft->loop->body, base, shifted);
-  const Expr *array =
-      base->kind == EXPR_ADDRESS && operand(base, 0)->kind == EXPR_INDEX ? operand(operand(base, 0), 0) : NULL;
-  if (array && array->type->kind == TYPE_ARRAY && expr_is_int(operand(operand(base, 0), 1), 0))
-    stmt_replace(draft->loop->body, array, expr_deref(expr_cast(type_pointer(array->type), shifted)));
-  const Expr *count = expr_select(expr_binary(OP_GREATER, expr_var(extent->count), expr_long(0)),
-                                  expr_var(extent->count), expr_long(0));
-  Stmt *allocation = stmt_new(STMT_ALLOCATE, extent->section->loc);
-  allocation->var = copy;
-  allocation->value = expr_binary(OP_MULTIPLY, count, expr_long(base->type->element->size));
-  check_as_private(draft, expr_var(copy), allocation->value, copy->name);
-  block_insert(draft->loop->body, 0, allocation);
-}
-
-// A call that was not inlined would still see the real variable.
-static bool callee_may_use(const Stmt *call, const void *key) {
-  const Var *global = key;
-  Function *callee = stmt_callee(call);
-  if (!callee || !callee->body)
-    return false;
-  FOR_EACH_REF(effect, function_effects(callee)->memory)
-    if (effect->global == global)
-      return true;
-  return false;
-}
-
-static bool is_shared_with_callee(const Draft *draft, const Section *section) {
-  FOR_EACH(node, expr_nodes(section->base))
-    if (node->kind == EXPR_VAR && node->var->storage == STORAGE_GLOBAL &&
-        (stmt_any(draft->loop, callee_may_use, node->var) ||
-         (!stmt_mentions(draft->loop, node->var) && stmt_has_kind(draft->loop, STMT_CALL))))
-      return true;
-  return false;
-}
-
-static bool is_mentioned_elsewhere(const Stmt *stmt, const Stmt *loop, const Var *var) {
-  FOR_EACH(expr, stmt_operands(stmt))
-    if (stmt != loop && expr_mentions(expr, var))
-      return true;
-  FOR_EACH(child, stmt_children(stmt))
-    if (stmt != loop && is_mentioned_elsewhere(child, loop, var))
-      return true;
-  return false;
-}
-
-static bool is_read_by_name(const Stmt *body, const Var *var) {
-  FOR_EACH(stmt, stmt_descendants(body))
-    FOR_EACH(read, stmt_own_reads(stmt))
-      if (expr_is_var(read, var))
-        return true;
-  return false;
-}
-
-static void make_lent_variable_private(Draft *draft, Var *var) {
-  const SourceLoop *source = draft->source;
-  Stmt *loop = draft->loop;
-  bool is_only_here = var->starts_unset && !is_mentioned_elsewhere(source->function->body, source->stmt, var);
-  bool is_looked_at = type_is_scalar(var->type) && !stmt_writes(loop, var) && is_read_by_name(loop->body, var);
-  if ((!is_only_here && !is_looked_at) || stmt_mentions(BLOCK(loop->test, loop->step), var) ||
-      expr_mentions(loop->value, var) || stmt_may_escape(loop->body))
-    return;
-  Var *copy = var_clone(var);
-  stmt_substitute(loop->body, var, expr_var(copy));
-  Var *first = is_only_here ? NULL : block_define(draft->prologue, var->name, expr_var(var));
-  loop->body = BLOCK(stmt_declare(copy, first ? expr_var(first) : NULL), loop->body,
-                     first ? stmt_set(var, expr_var(copy)) : NULL);
-  draft_remark(draft, (Remark){.kind = REMARK_PRIVATE, .subject = var->name});
-}
-
-// Under `independent`, a variable that is lent to calls and then looked at may be where they leave their results.
-static void make_lent_variables_private(Draft *draft) {
-  Vars outer = stmt_free_variables(draft->source->stmt);
-  FOR_EACH(var, stmt_addressed_variables(draft->loop->body))
-    if (var->storage == STORAGE_LOCAL && CONTAINS(outer, var) && stmt_has_kind(draft->loop, STMT_CALL))
-      make_lent_variable_private(draft, var);
-}
-
-bool apply_private_clause(Draft *draft, Map *versions) {
-  FOR_EACH(section, draft->source->clauses.privates)
-    if (is_shared_with_callee(draft, section))
-      return draft_refuse(
-          draft,
-          (Remark){.loc = section->loc,
-                   .text = format("a call uses the global '%s' by itself, so it cannot be private", section->name),
-                   .advice = "pass it as an argument"});
-  FOR_EACH_REF(extent, draft->privates)
-    make_section_private(draft, extent, expr_clone(extent->section->base, versions));
-  FOR_EACH(section, draft->source->clauses.privates) {
-    draft_remark(draft, (Remark){.kind = REMARK_PRIVATE, .loc = section->loc, .subject = section->name});
-    const Expr *whole = expr_clone(section->base, versions);
-    if (section->count || (whole->kind == EXPR_VAR && stmt_mentions(draft->loop->step, whole->var)))
-      continue;
-    Var *copy = var_new(section->name, whole->type);
-    stmt_replace(draft->loop->body, whole, expr_var(copy));
-    check_as_private(draft, expr_address(expr_var(copy)), expr_long(copy->type->size), copy->name);
-    block_insert(draft->loop->body, 0, stmt_declare(copy, NULL));
-  }
-  if (draft_is_trusted(draft))
-    make_lent_variables_private(draft);
-  return true;
 }
 
 // ---- reduce

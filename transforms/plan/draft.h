@@ -25,6 +25,7 @@ typedef struct Cell {
 typedef struct Extent {
   const Section *section;
   Var *base, *first, *count;
+  Var *copy; // the iteration's, of a private section
 } Extent;
 
 // `reduce(f: acc)`. Until the main sweep is made, calls of `marker` stand for the updates.
@@ -60,6 +61,7 @@ typedef struct Group {
   ArrayAccumulation *array;
   LIST(Update) updates;
   Term *first_private, *private_end; // the bytes from the base that a private copy has; NULL if measured
+  bool is_confined;                  // to those, by a guard on its measured range
   const struct Leftovers *leftovers; // of private memory that is seen after the loop
 } Group;
 typedef LIST(Group *) Groups;
@@ -130,6 +132,7 @@ bool choose_paced_loop(Draft *draft);
 bool estimate_work(Draft *draft);
 bool group_accesses(Draft *draft);
 bool find_overlaps(Draft *draft);
+bool guard_private_clause(Draft *draft);
 bool describe_inner_loops(Draft *draft);
 bool prepare_sweeps(Draft *draft);
 bool describe_bands(Draft *draft);

@@ -4,6 +4,7 @@
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/plan/conflicts.h"
+#include "transforms/plan/enclosure.h"
 #include "transforms/plan/memory.h"
 #include "transforms/plan/sweeps.h"
 #include "transforms/plan/totals.h"
@@ -136,24 +137,57 @@ static void skip_inner_loops(Draft *draft, Excerpt *excerpt, Access *access, boo
   }
 }
 
-// Returns the block in which to use `low` and `high`. They count from `base`, or are addresses if that is NULL.
-static Stmt *place_probe(Draft *draft, Excerpt *excerpt, Access *access, Var *base, const Expr **low,
-                         const Expr **high) {
-  Stmt *block = stmt_block();
+// An excerpt that reaches `block` for each range [low, high) that an access touches.
+typedef struct Placement {
+  Excerpt *excerpt;
+  Stmt *block;
+  const Expr *low, *high;
+  bool is_exact; // else the ranges only enclose what it touches
+} Placement;
+
+static Placement place_around(Draft *draft, const Enclosure *enclosure, Var *base) {
+  Stmt *use = stmt_block();
+  TermWriter writer = {.code = use};
+  const Expr *origin = base ? expr_long(0) : expr_cast(type_long(), expr_var(enclosure->base->var));
+  Placement placement = {excerpt_enclosing(draft, enclosure, use), stmt_block(),
+                         add(origin, term_expr_clamped(&writer, enclosure->hull.least)),
+                         add(origin, term_expr_clamped(&writer, term_plus(enclosure->hull.greatest, 1))), false};
+  block_add(use, stmt_if(term_expr(&writer, enclosure->hull.is_reached), placement.block, NULL));
+  bool is_fixed = enclosure->sources.count > 0;
+  FOR_EACH(source, enclosure->sources)
+    is_fixed &= source->value->depth == 1;
+  if (is_fixed)
+    skip_inner_loops(draft, placement.excerpt, LAST(enclosure->sources), false, &placement.low, &placement.high);
+  return placement;
+}
+
+// The ranges count from `base`, or are addresses if that is NULL.
+static Placement place_probe(Draft *draft, Access *access, Var *base) {
+  Placement placement = {excerpt_locating(draft, access), stmt_block(), .is_exact = true};
+  if (placement.excerpt->slice->failure)
+    return place_around(draft, enclosure_of(draft, access), base);
   const Expr *pointer = access_pointer(access);
-  *low = expr_var(block_define(block, "at", base ? bytes_from(pointer, base) : expr_cast(type_long(), pointer)));
-  stmt_at(LAST(block->statements), access->loc);
-  *high = add(*low, access_bytes(access));
-  skip_inner_loops(draft, excerpt, access, !base, low, high);
-  map_put(&excerpt->additions, access->stmt, stmt_if(access_condition(access), block, NULL));
-  return block;
+  placement.low =
+      expr_var(block_define(placement.block, "at", base ? bytes_from(pointer, base) : expr_cast(type_long(), pointer)));
+  stmt_at(LAST(placement.block->statements), access->loc);
+  placement.high = add(placement.low, access_bytes(access));
+  skip_inner_loops(draft, placement.excerpt, access, !base, &placement.low, &placement.high);
+  map_put(&placement.excerpt->additions, access->stmt, stmt_if(access_condition(access), placement.block, NULL));
+  return placement;
+}
+
+// What place_probe would run; it has a failure if there is no way.
+static const Slice *probing_slice(Draft *draft, Access *access) {
+  const Slice *exact = excerpt_locating(draft, access)->slice;
+  const Enclosure *enclosure = exact->failure ? enclosure_of(draft, access) : NULL;
+  return enclosure ? excerpt_enclosing(draft, enclosure, stmt_block())->slice : exact;
 }
 
 // ---- Measuring
 
 const Access *measuring_needs(Draft *draft, const Group *group, Groups *needed, const char **cause) {
   FOR_EACH_REF(probe, probes_for(group->unbounded)) {
-    const Slice *slice = excerpt_locating(draft, probe->access)->slice;
+    const Slice *slice = probing_slice(draft, probe->access);
     if ((*cause = slice->failure))
       return probe->access;
     FOR_EACH(access, slice->accesses)
@@ -166,20 +200,20 @@ const Access *measuring_needs(Draft *draft, const Group *group, Groups *needed, 
 typedef struct Measure {
   Group *group;
   Var *least, *end;
+  bool is_exact;
 } Measure;
 
 static Measure add_measure(Draft *draft, Sweep *sweep, Group *group) {
   const char *name = group->footprint->base->name;
   Fold min = {.op = COMBINE_MIN}, max = {.op = COMBINE_MAX};
   Measure measure = {group, add_plain_accumulation(sweep, format("%s_least", name), min, type_long()),
-                     add_plain_accumulation(sweep, format("%s_end", name), max, type_long())};
+                     add_plain_accumulation(sweep, format("%s_end", name), max, type_long()), true};
   FOR_EACH_REF(probe, probes_for(group->unbounded)) {
-    Excerpt *excerpt = excerpt_locating(draft, probe->access);
-    const Expr *low, *high;
-    Stmt *block = place_probe(draft, excerpt, probe->access, group->footprint->base, &low, &high);
-    block_add(block, stmt_set(measure.least, fold_apply(min, expr_var(measure.least), low)));
-    block_add(block, stmt_set(measure.end, fold_apply(max, expr_var(measure.end), high)));
-    sweep_add_excerpt(draft, sweep, excerpt, true);
+    Placement at = place_probe(draft, probe->access, group->footprint->base);
+    block_add(at.block, stmt_set(measure.least, fold_apply(min, expr_var(measure.least), at.low)));
+    block_add(at.block, stmt_set(measure.end, fold_apply(max, expr_var(measure.end), at.high)));
+    sweep_add_excerpt(draft, sweep, at.excerpt, true);
+    measure.is_exact &= at.is_exact;
   }
   PUSH(sweep->measures, group->footprint);
   return measure;
@@ -198,7 +232,7 @@ static void adopt_measure(Draft *draft, Measure measure, const Expr *is_needed) 
                                         NULL));
     *footprint = rough;
   }
-  footprint->is_tight = draft_is_for_gpu(draft);
+  footprint->is_tight = draft_is_for_gpu(draft) && measure.is_exact;
   group->is_rough = false;
   group->unbounded.count = 0;
 }
@@ -247,12 +281,13 @@ static void touch_probe(Draft *draft, Touching *touching, const Probe *probe) {
   const LoopFacts *loop = draft->facts->loop;
   Access *access = probe->access;
   bool is_common = !probe->is_write && is_steady_in(access, loop) && !term_varies_with(access->address, loop);
-  Excerpt *excerpt = excerpt_locating(draft, access);
-  const Expr *low, *high;
-  Stmt *block = place_probe(draft, excerpt, access, NULL, &low, &high), *body = touching->sweep->body;
-  block_add(block, touch(touching, is_common ? expr_long(-1) : expr_var(draft->index), low, high, probe->is_write));
+  Placement at = place_probe(draft, access, NULL);
+  Stmt *body = touching->sweep->body;
+  is_common &= at.is_exact;
+  block_add(at.block,
+            touch(touching, is_common ? expr_long(-1) : expr_var(draft->index), at.low, at.high, probe->is_write));
   touching->sweep->body = stmt_block();
-  sweep_add_excerpt(draft, touching->sweep, excerpt, true);
+  sweep_add_excerpt(draft, touching->sweep, at.excerpt, true);
   block_add(body, stmt_if(is_common ? is_first_iteration(draft) : expr_long(1), touching->sweep->body, NULL));
   touching->sweep->body = body;
 }
@@ -261,15 +296,21 @@ bool is_touched_whole(const Group *group) { return group->is_touched && group->b
 
 static const Access *first_obstacle(Draft *draft, Accesses accesses, const char **cause) {
   FOR_EACH_REF(probe, probes_for(accesses))
-    if ((*cause = excerpt_locating(draft, probe->access)->slice->failure))
+    if ((*cause = probing_slice(draft, probe->access)->failure))
       return probe->access;
   return NULL;
 }
 
+static bool can_follow_exactly(Draft *draft, Accesses accesses) {
+  FOR_EACH_REF(probe, probes_for(accesses))
+    if (excerpt_locating(draft, probe->access)->slice->failure)
+      return false;
+  return true;
+}
+
 // A GPU needs to know every row, also those that no guard asks about.
 static Accesses accesses_to_touch(Draft *draft, const Group *group) {
-  const char *cause = NULL;
-  if (!group->base && draft_is_for_gpu(draft) && !first_obstacle(draft, group->accesses, &cause))
+  if (!group->base && draft_is_for_gpu(draft) && can_follow_exactly(draft, group->accesses))
     group->footprint->is_tight = true;
   bool wants_all = group->base ? group->is_touched && !is_touched_whole(group) : group->footprint->is_tight;
   return wants_all ? group->accesses : group->inspected;

@@ -21,6 +21,7 @@ void rewrite_updates(const Group *group);
 bool looks_like_scratch(const Draft *draft,
                         Accesses accesses); // each iteration starts by filling the same place, and reads it
 bool try_privatizing(Draft *draft, Accesses accesses);
+void guard_confinement(Draft *draft, const Group *group); // once its range is known
 void add_private_copy(Draft *draft, const Group *group, Sweep *sweep, Map *copies);
 const Var *sealed_variable(const Draft *draft, const Term *base); // the user's, if only the loops read its memory
 
@@ -66,6 +67,7 @@ bool span_of(Draft *draft, Accesses accesses, Term **least, Term **end); // in b
 Term *object_size(Draft *draft, Term *base);                             // NULL if unknown
 bool bound_statically(Draft *draft, Group *group);
 void bound_filter(Draft *draft, Group *group);
+const Expr *group_address(Draft *draft, const Group *group, Term *offset); // long
 void set_span(Draft *draft, Group *group, Term *least, Term *end);
 const Extent *extent_of(const Draft *draft, const Group *group); // NULL if no clause gives one
 const Expr *extent_address(const Extent *extent, bool of_end);

@@ -26,6 +26,7 @@ static Stage *const stages[] = {
     estimate_work,        // the size step is in place
     group_accesses,       // accesses from one base are independent, accumulated, private or to be inspected
     find_overlaps,        // each pair of groups is apart, or is to be guarded
+    guard_private_clause, // what a clause made private is reached by its copy alone
     describe_inner_loops, // back ends know which inner loops they may reorder
     prepare_sweeps,       // ranges, guards, the search, prefixes and inspections are in place
     describe_bands,       // a loop that is repeated knows what each iteration touches

@@ -188,7 +188,11 @@ bool prepare_sweeps(Draft *draft) {
   measure_ranges(draft);
   refine_rough_ranges(draft);
   guard_overlaps(draft, true);
-  if (!refuse_unknown_ranges(draft) || !add_touching_sweep(draft))
+  if (!refuse_unknown_ranges(draft))
+    return false;
+  FOR_EACH(group, draft->groups)
+    guard_confinement(draft, group);
+  if (!add_touching_sweep(draft))
     return false;
   FOR_EACH(group, draft->groups)
     if (!guard_against_nan(draft, group) || !inspect_for_leftovers(draft, group))

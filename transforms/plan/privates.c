@@ -2,6 +2,7 @@
 #include "analysis/coverage.h"
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
+#include "transforms/plan/sweeps.h"
 
 // Whether the loop reaches the memory by offsets from the base only, and keeps no pointer to it.
 static bool stays_in_sight(const Draft *draft, const Term *base) {
@@ -60,30 +61,54 @@ static Accesses with_sizes(Accesses accesses, Term *size) {
   return sized;
 }
 
-// If the loop runs again, it must not read what it left, which `reads_are_covered` shows too.
-bool try_privatizing(Draft *draft, Accesses accesses) {
-  Term *base = accesses.items[0]->reach.base, *least = NULL, *end = NULL;
-  Accesses writes = {0};
+// The bytes from the base that private memory has.
+typedef struct Room {
+  Term *least, *end; // NULL if they must be measured
+  bool is_assumed;   // subscripts that data decide are taken to stay inside, and a guard must test that
+} Room;
+
+// The accesses as they are if those that an inspection can follow stay within what the others write.
+static Accesses confined(Draft *draft, Accesses accesses, Room *room) {
+  Accesses regular = {0}, result = {0};
   FOR_EACH(access, accesses)
+    if (access->is_write && access_is_affine(draft->facts, access))
+      PUSH(regular, access);
+  if (!regular.count || !span_of(draft, regular, &room->least, &room->end))
+    return accesses;
+  FOR_EACH(access, accesses) {
+    PUSH(result, access);
+    if (access_is_affine(draft->facts, access) || excerpt_locating(draft, access)->slice->failure)
+      continue;
+    Term *offset = polynomial_term(draft->scene.terms, access_offset(draft->facts, access)->polynomial);
+    Term *is_inside = term_and(term_compare(OP_GREATER_EQUAL, offset, room->least),
+                               term_compare(OP_LESS_EQUAL, term_add(offset, access->size), room->end));
+    LAST(result) = arena_copy(access, sizeof *access);
+    LAST(result)->context = MAKE(Context, .parent = access->context, .condition = is_inside, .is_assertion = true);
+    room->is_assumed = true;
+  }
+  return result;
+}
+
+// If the loop runs again, it must not read what it left, which `reads_are_covered` shows too.
+static bool privatize(Draft *draft, Accesses accesses, Accesses as_assumed, Room room) {
+  Term *base = accesses.items[0]->reach.base, *size = object_size(draft, base);
+  Accesses writes = {0};
+  FOR_EACH(access, as_assumed)
     if (access->is_write)
       PUSH(writes, access);
-  if (draft_is_fused(draft) || !can_be_replaced(draft, accesses.items[0]))
-    return false;
-  const Expr *bytes = reach_provenance(&draft->scene, accesses.items[0]->reach)->bytes;
-  if (bytes)
-    capture_too(draft, bytes);
-  Term *size = object_size(draft, base),
-       *is_covered = reads_are_covered(draft->facts, size ? with_sizes(accesses, size) : accesses, size);
+  Term *is_covered = reads_are_covered(draft->facts, size ? with_sizes(as_assumed, size) : as_assumed, size);
   bool is_seen_later = !sealed_variable(draft, base);
   const Leftovers *leftovers = is_covered && is_seen_later ? plan_leftovers(draft, writes) : NULL;
-  bool has_span = span_of(draft, writes, &least, &end),
-       needs_inspection = (!has_span && !size) || (leftovers && leftovers->stamped.count);
+  if (!room.is_assumed && !span_of(draft, writes, &room.least, &room.end))
+    room = (Room){draft_constant(draft, 0), size, false};
+  bool needs_inspection = !room.end || room.is_assumed || (leftovers && leftovers->stamped.count);
   if (!is_covered || (is_seen_later && !leftovers) || (needs_inspection && !looks_like_scratch(draft, accesses)))
     return false;
   Group *group = group_new(draft, GROUP_PRIVATE, accesses);
   group->leftovers = leftovers;
-  group->first_private = has_span ? least : draft_constant(draft, 0);
-  group->private_end = end ? end : size;
+  group->first_private = room.least;
+  group->private_end = room.end;
+  group->is_confined = room.is_assumed;
   group->wants_range = needs_inspection;
   const char *name = group->footprint->name;
   FOR_EACH(access, accesses)
@@ -92,6 +117,31 @@ bool try_privatizing(Draft *draft, Accesses accesses) {
                (Remark){.kind = REMARK_PRIVATE, .subject = name, .text = leftovers ? "keeps its last values" : NULL});
   draft_require(draft, is_covered, format("each iteration reads only what it has written of '%s'", name));
   return true;
+}
+
+bool try_privatizing(Draft *draft, Accesses accesses) {
+  if (draft_is_fused(draft) || !can_be_replaced(draft, accesses.items[0]))
+    return false;
+  const Expr *bytes = reach_provenance(&draft->scene, accesses.items[0]->reach)->bytes;
+  if (bytes)
+    capture_too(draft, bytes);
+  if (privatize(draft, accesses, accesses, (Room){0}))
+    return true;
+  Room room = {0};
+  Accesses as_assumed = looks_like_scratch(draft, accesses) ? confined(draft, accesses, &room) : accesses;
+  return room.is_assumed && privatize(draft, accesses, as_assumed, room);
+}
+
+void guard_confinement(Draft *draft, const Group *group) {
+  if (!group->is_confined)
+    return;
+  host_code(draft);
+  const Expr *low = expr_var(group->footprint->low), *high = expr_var(group->footprint->high);
+  const Expr *is_inside =
+      expr_binary(OP_AND_THEN, expr_binary(OP_GREATER_EQUAL, low, group_address(draft, group, group->first_private)),
+                  expr_binary(OP_LESS_EQUAL, high, group_address(draft, group, group->private_end)));
+  host_guard(draft, is_inside,
+             format("the subscripts of '%s' stay within what each iteration fills", group->footprint->name));
 }
 
 static Term *offset_of(const Draft *draft, const Group *group, Var *address) {

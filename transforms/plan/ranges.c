@@ -45,17 +45,16 @@ Term *object_size(Draft *draft, Term *base) {
   return bytes ? examine_host_expr(&draft->scene, bytes) : NULL;
 }
 
-static const Expr *address_at(const Group *group, const Expr *offset) {
-  return expr_binary(OP_ADD, expr_cast(type_long(), expr_var(group->footprint->base)), offset);
+const Expr *group_address(Draft *draft, const Group *group, Term *offset) {
+  return expr_binary(OP_ADD, expr_cast(type_long(), expr_var(group->footprint->base)),
+                     term_expr_clamped(&draft->writer, offset));
 }
 
 void set_span(Draft *draft, Group *group, Term *least, Term *end) {
   Footprint *footprint = group->footprint;
   Stmt *code = host_code(draft);
-  footprint->low = block_define(code, format("%s_low", footprint->base->name),
-                                address_at(group, term_expr_clamped(&draft->writer, least)));
-  footprint->high = block_define(code, format("%s_high", footprint->base->name),
-                                 address_at(group, term_expr_clamped(&draft->writer, end)));
+  footprint->low = block_define(code, format("%s_low", footprint->base->name), group_address(draft, group, least));
+  footprint->high = block_define(code, format("%s_high", footprint->base->name), group_address(draft, group, end));
 }
 
 void bound_filter(Draft *draft, Group *group) {
@@ -238,7 +237,8 @@ bool bound_statically(Draft *draft, Group *group) {
   if (group->unbounded.count && extent_of(draft, group)) {
     use_extent(draft, group, extent_of(draft, group));
   } else if (group->unbounded.count) {
-    bound_roughly(draft, group, size);
+    if (!group->is_confined)
+      bound_roughly(draft, group, size);
   } else {
     bool is_clipped = size && draft_is_for_gpu(draft);
     set_span(draft, group, is_clipped ? term_binary(TERM_MAX, group->least, draft_constant(draft, 0)) : group->least,

@@ -22,6 +22,12 @@ static Slice *slice_for(const Draft *draft, Needs needs, bool stops_when_doomed)
     slice_reach(slice, stmt);
   if (needs.located)
     slice_locate(slice, needs.located);
+  FOR_EACH(load, needs.loaded) {
+    if (load->stmt->kind == STMT_LOOP)
+      slice_keep(slice, load->stmt);
+    slice_compute(slice, load->stmt, access_condition(load));
+    slice_compute(slice, load->stmt, load->expr);
+  }
   if (needs.computed)
     slice_compute(slice, needs.reached.items[0], needs.computed);
   if (stops_when_doomed)
@@ -164,7 +170,7 @@ void sweep_add_excerpt(Draft *draft, Sweep *sweep, Excerpt *excerpt, bool is_exa
   const Stmt *loop = draft->loop;
   if (is_exact)
     make_exact(excerpt->slice);
-  Pruner pruner = {draft, excerpt, stmt_block(), {0}};
+  Pruner pruner = {draft, excerpt, block_of(excerpt->start.count, excerpt->start.items), {0}};
   prune_statements(&pruner, loop->test, pruner.whole);
   block_add(pruner.whole, prune(&pruner, loop->body));
   prune_statements(&pruner, loop->step, pruner.whole);

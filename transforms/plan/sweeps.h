@@ -6,6 +6,7 @@
 typedef struct Needs {
   Stmts kept, reached;
   const Access *located;
+  Accesses loaded;
   const Expr *computed; // at reached.items[0]
   Vars available;       // beside the scans that have run
   bool is_approximate;  // it may use floating sums, which round differently in each sweep
@@ -13,6 +14,7 @@ typedef struct Needs {
 
 typedef struct Excerpt {
   Slice *slice;
+  Stmts start;   // precedes all else
   Map additions; // from statements to code that precedes them; for a loop, code that follows its `test`
   Map once;      // from the loops that run their first iteration only, to a variable for how many more there are
   Map copies;    // as for stmt_clone

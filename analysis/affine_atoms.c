@@ -1,0 +1,136 @@
+// analysis/affine_atoms.c: what is known of the terms that isl takes for parameters; see analysis/affine.h.
+// Each fact can be satisfied whatever the other parameters are, so it also holds where its atom is never computed.
+#include "analysis/affine_state.h"
+
+enum { MOST_PIECES_OF_FACT = 4 };
+
+static bool is_concise(__isl_keep isl_set *fact) { return fact && isl_set_n_basic_set(fact) <= MOST_PIECES_OF_FACT; }
+
+static __isl_give isl_pw_aff *number(Scene *scene, Wide value) {
+  return affine_value(scene, term_constant(scene->terms, value));
+}
+
+static __isl_give isl_set *within_range(Scene *scene, __isl_take isl_set *set, Term *term, Wide largest) {
+  if (term->range.least >= -largest)
+    set = isl_set_intersect(set, isl_pw_aff_ge_set(affine_value(scene, term), number(scene, term->range.least)));
+  if (term->range.greatest <= largest)
+    set = isl_set_intersect(set, isl_pw_aff_le_set(affine_value(scene, term), number(scene, term->range.greatest)));
+  return set;
+}
+
+// What a remainder by a variable satisfies, also where it is not evaluated.
+static Term *remainder_facts(Term *remainder) {
+  Term *zero = term_constant(remainder->table, 0);
+  Term *limit = term_binary(TERM_MAX, term_abs(term_operand(remainder, 1)), term_plus(zero, 1));
+  Term *is_negative = term_and(term_compare(OP_LESS, term_operand(remainder, 0), zero),
+                               term_compare(OP_GREATER, remainder, term_times(limit, -1)));
+  Term *is_natural = term_compare(OP_GREATER_EQUAL, remainder, zero);
+  return term_and(
+      term_intern(zero->table, (Term){.kind = TERM_COMPARE, .op = OP_LESS, .operands = TERMS(remainder, limit)}),
+      term_or(is_natural, is_negative));
+}
+
+// The values that `atom` can have if it is `value`, or one of its arms, in some iteration of its loop.
+static __isl_give isl_set *values_in_loop(Scene *scene, Term *atom, Term *value, const Context *where) {
+  if (value == atom)
+    return affine_truth(scene, term_constant(scene->terms, 0));
+  if (value->kind == TERM_SELECT && !term_is_affine(term_operand(value, 0)))
+    return isl_set_union(values_in_loop(scene, atom, term_operand(value, 1), where),
+                         values_in_loop(scene, atom, term_operand(value, 2), where));
+  Term *marker = affine_marker(scene, 0);
+  isl_set *set =
+      isl_set_intersect(affine_domain(scene, where, atom->loop->outside, NULL), affine_equal(scene, marker, value));
+  set = affine_forget(affine_with_ranges(scene, set), atom->loop->depth);
+  return affine_forget_atom(isl_set_intersect(set, affine_equal(scene, marker, atom)), marker);
+}
+
+// That `value` has gone at most `distance` from `first` in the direction of `sign`. Terms would fold it by their
+// ranges.
+static __isl_give isl_set *is_within(Scene *scene, Term *value, Term *first, int sign, Term *distance) {
+  isl_pw_aff *gone =
+      isl_pw_aff_sub(affine_value(scene, sign > 0 ? value : first), affine_value(scene, sign > 0 ? first : value));
+  return isl_pw_aff_le_set(gone, affine_value(scene, distance));
+}
+
+// By induction over the iterations: a variable never moves in one direction, or moves there one step at a time.
+static __isl_give isl_set *invariants_of(Scene *scene, Term *atom) {
+  const LoopFacts *loop = atom->loop;
+  isl_set *proved = affine_truth(scene, term_constant(scene->terms, 1));
+  for (int sign = -1; sign <= 1; sign += 2)
+    for (int pace = 0; pace <= 1; pace++) {
+      Term *distance = term_times(loop->counter, pace);
+      isl_set *before = is_within(scene, atom, atom->first, sign, distance);
+      isl_set *given = isl_set_intersect(affine_domain(scene, loop->at_end, NULL, NULL), isl_set_copy(before));
+      given = isl_set_intersect(given, isl_set_copy(proved));
+      isl_set *broken =
+          isl_set_subtract(given, is_within(scene, atom->next, atom->first, sign, term_plus(distance, pace)));
+      if (affine_is_empty(affine_with_ranges(scene, broken))) {
+        proved = isl_set_intersect(proved, before);
+        break;
+      }
+      isl_set_free(before);
+    }
+  return proved;
+}
+
+static __isl_give isl_set *values_at_start(Scene *scene, Term *atom) {
+  isl_set *values = isl_set_coalesce(isl_set_union(affine_with_ranges(scene, affine_equal(scene, atom, atom->first)),
+                                                   values_in_loop(scene, atom, atom->next, atom->loop->at_end)));
+  if (!is_concise(values)) {
+    isl_set_free(values);
+    return invariants_of(scene, atom);
+  }
+  return isl_set_intersect(values, invariants_of(scene, atom));
+}
+
+static __isl_give isl_set *find_loop_facts(Scene *scene, Term *atom) {
+  LoopFacts *loop = atom->loop;
+  if (atom->kind == TERM_INCOMING)
+    return values_at_start(scene, atom);
+  const Context *at_test = MAKE(Context, .parent = loop->outside, .loop = loop);
+  if (loop->trips)
+    at_test = MAKE(Context, .parent = at_test,
+                   .condition = term_compare(OP_LESS_EQUAL, loop->counter,
+                                             term_binary(TERM_MAX, loop->trips, term_constant(scene->terms, 0))));
+  return values_in_loop(scene, atom, term_operand(atom, 0), at_test);
+}
+
+// Where an inner loop stops, or which of its counter's values it picks, is unknown but within bounds.
+static __isl_give isl_set *loop_facts(Scene *scene, Term *atom) {
+  Map *known = &affine_of(scene)->loop_facts;
+  if (!map_get(known, atom)) {
+    isl_set *anything = affine_truth(scene, term_constant(scene->terms, 1)); // while it is being worked out
+    PUSH(affine_of(scene)->kept_sets, anything);
+    map_put(known, atom, anything);
+    isl_set *facts = isl_set_coalesce(find_loop_facts(scene, atom));
+    PUSH(affine_of(scene)->kept_sets, facts);
+    if (is_concise(facts))
+      map_put(known, atom, facts);
+  }
+  return isl_set_copy(map_get(known, atom));
+}
+
+// The limits of wide types say little and slow isl down, so only proofs that are about them ask for them.
+isl_set *affine_with_ranges_up_to(Scene *scene, isl_set *set, Wide largest) {
+  Terms atoms = affine_atoms(set);
+  for (int i = 0; i < atoms.count; i++) {
+    if (!term_is_from_inner_loop(atoms.items[i]))
+      continue;
+    isl_set *facts = loop_facts(scene, atoms.items[i]);
+    FOR_EACH(term, affine_atoms(facts))
+      PUSH_UNIQUE(atoms, term);
+    set = isl_set_intersect(set, facts);
+  }
+  FOR_EACH(term, affine_atoms(set))
+    if (term->kind == TERM_REMAINDER && term->depth > 0)
+      set = isl_set_intersect(set, affine_truth(scene, remainder_facts(term)));
+    else if (term->kind == TERM_WRAP && term->depth > 1 && term_operand(term, 0)->range.least >= 0)
+      set = isl_set_intersect(set,
+                              isl_pw_aff_le_set(affine_value(scene, term), affine_value(scene, term_operand(term, 0))));
+  FOR_EACH(term, affine_atoms(set))
+    if (term->kind != TERM_COUNTER && !term_is_pointer(term))
+      set = within_range(scene, set, term, largest);
+  return set;
+}
+
+isl_set *affine_with_ranges(Scene *scene, isl_set *set) { return affine_with_ranges_up_to(scene, set, UINT16_MAX); }
