@@ -28,6 +28,7 @@ typedef struct Contraction {
   Var *left_value, *right_value, *sum; // of one type
   const Expr *term;
   const Expr *depth;                        // host expression (long)
+  Exprs rows, columns, steps;               // host expressions (long): the trips of their loops, outermost first
   Stmt *left, *right;                       // blocks that return a factor's address
   bool left_along_depth, right_along_depth; // consecutive steps are neighbours in memory
   bool has_columns;                         // otherwise all results share the right factor, as with one filter

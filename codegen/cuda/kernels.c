@@ -185,6 +185,13 @@ static void print_shares(Emitter *emitter) {
     text_line(emitter->out, "%s.conclude(%s.rounds(), %s);", reduction, share, emitter->seed);
 }
 
+static const char *loops_of(Printer *printer, Exprs trips) {
+  Strings texts = {0};
+  FOR_EACH(count, trips)
+    PUSH(texts, print_expr(printer, count));
+  return format("prange::loops(%s)", string_join(texts, ", "));
+}
+
 static void print_tiles(Emitter *emitter) {
   Printer *printer = emitter->printer;
   const Contraction *tiles = emitter->kernel->contraction;
@@ -193,8 +200,8 @@ static void print_tiles(Emitter *emitter) {
   text_line(emitter->out, "const %s = blockIdx.y;", print_variable(printer, tiles->batch));
   text_line(emitter->out, "prange::contract<%s, prange_variant, %s, %s>(%s, %s, %s,",
             print_type(printer, tiles->sum->type), tiles->left_along_depth ? "true" : "false",
-            tiles->right_along_depth ? "true" : "false", print_expr(printer, emitter->kernel->extents.items[1]),
-            print_expr(printer, emitter->kernel->extents.items[0]), print_expr(printer, tiles->depth));
+            tiles->right_along_depth ? "true" : "false", loops_of(printer, tiles->rows),
+            loops_of(printer, tiles->columns), loops_of(printer, tiles->steps));
   text_open(emitter->out, "[&](%s, %s)", row, step);
   print_statements(printer, tiles->left);
   text_reopen(emitter->out, ", [&](%s, %s)", column, step);

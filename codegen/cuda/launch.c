@@ -147,7 +147,7 @@ static void print_kernel_launch(Glue *glue, const Sweep *sweep, const Kernel *ke
   describe_memory(&description);
   bool is_tuned = kernel_is_tuned(glue->unit, glue->plan, sweep);
   if (is_tuned)
-    PUSH(description.fields, tune_kernel_fields(glue->plan, sweep, kernel));
+    PUSH(description.fields, tune_kernel_fields(glue->printer, glue->plan, sweep, kernel));
   text_line(glue->out, "extern const prange_kernel %s[] __attribute__((visibility(\"hidden\")));",
             kernel_table(glue->plan, sweep, kernel));
   if (description.arguments.count) {

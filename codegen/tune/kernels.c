@@ -12,12 +12,23 @@ static Tunable *tunable_of(const Plan *plan, const Sweep *sweep, const Kernel *k
   return tunable_new(kernel_name(plan, sweep, kernel), kernel_values(sweep, kernel), kernel->rebased);
 }
 
-const char *tune_kernel_fields(const Plan *plan, const Sweep *sweep, const Kernel *kernel) {
+// A convolution's image is the factor that more loops move.
+static const char *image_fields(Printer *printer, const Contraction *tiles) {
+  if (!tiles || !tiles->is_convolution)
+    return "";
+  bool is_left = tiles->rows.count >= tiles->columns.count;
+  Exprs pixels = is_left ? tiles->rows : tiles->columns;
+  return format(", .image_axis = %d, .image_height = %s", is_left,
+                print_expr(printer, pixels.items[pixels.count > 1 ? pixels.count - 2 : 0]));
+}
+
+const char *tune_kernel_fields(Printer *printer, const Plan *plan, const Sweep *sweep, const Kernel *kernel) {
   const Tunable *tunable = tunable_of(plan, sweep, kernel);
   Text kinds = {0};
   FOR_EACH(value, kernel_values(sweep, kernel))
     text_add(&kinds, "%c", !CONTAINS(tunable->values, value) ? '-' : value->type->kind == TYPE_POINTER ? 'p' : 'i');
-  return format(".tunable = &%s, .value_kinds = \"%s\"", tunable->name, text_string(&kinds));
+  return format(".tunable = &%s, .value_kinds = \"%s\"%s", tunable->name, text_string(&kinds),
+                image_fields(printer, kernel->contraction));
 }
 
 static Reach print_source(Text *out, const Unit *unit, const Plan *plan, const Kernel *kernel, const Tunable *tunable) {

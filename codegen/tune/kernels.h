@@ -8,4 +8,4 @@ bool kernel_is_tuned(const Unit *unit, const Plan *plan, const Sweep *sweep);
 // Prints the prange_tunable of each, at file scope.
 void tune_kernels(Text *out, const Unit *unit, const Plan *plan);
 // The members of a prange_gpu_sweep that lead to it.
-const char *tune_kernel_fields(const Plan *plan, const Sweep *sweep, const Kernel *kernel);
+const char *tune_kernel_fields(Printer *printer, const Plan *plan, const Sweep *sweep, const Kernel *kernel);

@@ -15,6 +15,7 @@ static const double hot_seconds = 0.05, default_budget = 30;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Mode mode;
 static double budget;
+static const char *asked_variant;
 
 static Mode asked_mode(void) {
   static const char *const names[] = {"search", "ahead", "specialise", "cached", "off"};
@@ -31,6 +32,7 @@ static Mode asked_mode(void) {
 static void read_environment(void) {
   mode = getauxval(AT_SECURE) ? MODE_OFF : asked_mode();
   budget = prange_environment_number("PRANGE_TUNE_SECONDS", 0, default_budget);
+  asked_variant = getenv("PRANGE_TUNE_VARIANT");
 }
 
 // Also when the library that holds the loops is unloaded.
@@ -140,11 +142,10 @@ static bool enter_duel(const Call *call, Problem *problem) {
 static void choose_unsettled(const Call *call, Problem *problem) {
   prange_trial *trial = call->trial;
   const Search *search = &problem->search;
-  Choice specialised = {.options[KNOB_CODE] = CODE_SPECIALISED};
   problem->calls++;
   if (mode == MODE_SPECIALISE) {
-    bool is_possible = prange_variant_space(call).admit(&specialised, call);
-    settle(call, problem, is_possible ? specialised : (Choice){0});
+    Choice specialised = prange_variant_named(call, "code=specialised", (Choice){0});
+    settle(call, problem, asked_variant ? prange_variant_named(call, asked_variant, specialised) : specialised);
   } else if (mode == MODE_CACHED || search->phase == PHASE_DONE) {
     settle(call, problem, prange_search_best(search));
   } else if (is_hot(problem) && enter_duel(call, problem)) {

@@ -1,5 +1,6 @@
 // runtime/tune/variant.c: see variant.h.
 #include "runtime/tune/variant.h"
+#include <string.h>
 
 int prange_variant_version(const prange_trial *trial, Choice choice) {
   int passed = 0;
@@ -52,6 +53,30 @@ Line prange_variant_describe(const Call *call, const Problem *problem, Choice ch
       gap = ",";
     }
   return line;
+}
+
+static bool has_word(const char *text, const Line *word) {
+  for (const char *at = text; (at = strstr(at, word->text)); at++)
+    if ((at == text || at[-1] == ' ') && (at[word->length] == ' ' || !at[word->length]))
+      return true;
+  return false;
+}
+
+Choice prange_variant_named(const Call *call, const char *words, Choice choice) {
+  Space space = prange_variant_space(call);
+  for (int k = 0; k < PRANGE_MOST_KNOBS; k++)
+    for (int option = 0; option < space.option_counts[k]; option++) {
+      const Knob *knob = &call->target->knobs[k];
+      Choice changed = choice;
+      changed.options[k] = (unsigned char)option;
+      if (!admit(&changed, call))
+        continue;
+      Line word = {0};
+      prange_line_add(&word, "%s=%s", knob->name,
+                      k == KNOB_VERSION ? version_of(call, changed)->name : knob->options[option]);
+      choice = has_word(words, &word) ? changed : choice;
+    }
+  return choice;
 }
 
 Delivery prange_variant_build(const Call *call, const Problem *problem, Choice choice, Effort effort) {

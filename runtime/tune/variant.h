@@ -11,6 +11,8 @@ Space prange_variant_space(const Call *call);
 
 // As key=value pairs. With `problem`, its constants follow.
 Line prange_variant_describe(const Call *call, const Problem *problem, Choice choice);
+// Changes the knobs that `words` name, as a description does, where those options are in the space.
+Choice prange_variant_named(const Call *call, const char *words, Choice choice);
 Delivery prange_variant_build(const Call *call, const Problem *problem, Choice choice, Effort effort);
 
 #pragma GCC visibility pop

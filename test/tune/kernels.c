@@ -8,6 +8,7 @@
 // CHECK-DAG: event={{won|lost}} {{.*}} tile=1024x4/8x4
 // CHECK-DAG: event={{won|lost}} {{.*}} tile=512x16/4x16
 // CHECK-DAG: event={{won|lost}} {{.*}} tile=256x16/8x4
+// CHECK-DAG: event={{won|lost}} {{.*}} tile=window-8x8
 // CHECK-DAG: event={{won|lost}} version=plain{{.*}} team=8
 // CHECK-DAG: event={{won|lost}} version=plain{{.*}} block=128
 #include <assert.h>

@@ -225,6 +225,14 @@ static const Expr *total_trips(Levels levels) {
   return total;
 }
 
+// No loop at all counts as one of a single trip.
+static Exprs trips_of(Levels levels) {
+  Exprs trips = {0};
+  FOR_EACH(level, levels)
+    PUSH(trips, level->trips);
+  return trips.count ? trips : EXPRS(expr_long(1));
+}
+
 // Declares the levels' indices from their joint position, the innermost moving fastest.
 static void declare_indices(Stmt *block, Levels levels, const Expr *position) {
   for (int i = levels.count - 1; i >= 0; i--) {
@@ -297,13 +305,15 @@ static void require_worthwhile_sizes(const Product *product, Kernel *kernel) {
 static void restate(const Product *product) {
   const Type *position = type_integer(4, false);
   Factor left = product->factors.items[0], right = product->factors.items[1];
-  Contraction *tiles = MAKE(Contraction, .batch = var_new("batch", position), .row = var_new("row", position),
-                            .column = var_new("column", position), .step = var_new("step", position),
-                            .left_value = left.value, .right_value = right.value, .term = product->term,
-                            .sum = var_new("total", left.value->type), .depth = total_trips(product->steps),
-                            .has_columns = product->columns.count > 0, .is_convolution = product->steps.count > 1,
-                            .left_along_depth = is_along_depth(product, product->rows, left.address),
-                            .right_along_depth = is_along_depth(product, product->columns, right.address));
+  Contraction *tiles =
+      MAKE(Contraction, .batch = var_new("batch", position), .row = var_new("row", position),
+           .column = var_new("column", position), .step = var_new("step", position), .left_value = left.value,
+           .right_value = right.value, .term = product->term, .sum = var_new("total", left.value->type),
+           .depth = total_trips(product->steps), .rows = trips_of(product->rows), .columns = trips_of(product->columns),
+           .steps = trips_of(product->steps), .has_columns = product->columns.count > 0,
+           .is_convolution = product->steps.count > 1,
+           .left_along_depth = is_along_depth(product, product->rows, left.address),
+           .right_along_depth = is_along_depth(product, product->columns, right.address));
   left.value->name = "left";
   right.value->name = "right";
   tiles->left = address_function(product, tiles, product->rows, tiles->row, left.address);

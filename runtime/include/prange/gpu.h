@@ -166,8 +166,10 @@ typedef struct prange_gpu_sweep {
   // For --tune.
   struct prange_tunable *tunable;
   const char
-      *value_kinds; // a letter for each argument that is a value: `i` for an integer, `p` for a pointer; else `-`
-  int team;         // the tuner's, or 0
+      *value_kinds;  // a letter for each argument that is a value: `i` for an integer, `p` for a pointer; else `-`
+  int team;          // the tuner's, or 0
+  int image_axis;    // of a convolution: which `extent` counts the pixels
+  long image_height; // and the trips of their last loop but one; otherwise 0
 } prange_gpu_sweep;
 
 // Returns 0 if the sweep could not start; then nothing has changed.

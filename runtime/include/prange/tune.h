@@ -5,7 +5,7 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { PRANGE_MOST_VALUES = 32, PRANGE_MOST_KNOBS = 8 };
+enum { PRANGE_MOST_VALUES = 32, PRANGE_MOST_KNOBS = 12 };
 
 // What neither the user's clauses nor --fp have fixed.
 enum {

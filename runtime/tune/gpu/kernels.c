@@ -3,10 +3,10 @@
 #include "runtime/tune/gpu/device_code.h"
 #include <string.h>
 
-enum { KNOB_TILE = KNOB_VERSION + 1, KNOB_UNROLL, KNOB_TEAM, KNOB_BLOCK, KNOB_STEPS };
+enum { KNOB_TILE = KNOB_VERSION + 1, KNOB_UNROLL, KNOB_LOADS, KNOB_FILTERS, KNOB_TEAM, KNOB_BLOCK, KNOB_STEPS };
 enum { MOST_TILINGS = 5, ALIGNMENT = 16 };
 
-// Each option's name is its meaning. A tile reads ROWSxCOLUMNS/a thread's own.
+// Each option's name is its meaning. A tile reads ROWSxCOLUMNS/a thread's own, or window-PIXELSxFILTERS.
 static const Target gpu_target;
 
 typedef struct Launch {
@@ -43,6 +43,10 @@ static int tiling_of(const Launch *launch, const unsigned char *options) {
   return (launch->preferred + options[KNOB_VERSION]) % launch->sweep->kernel_count;
 }
 
+static bool has_window(const unsigned char *options) {
+  return options[KNOB_TILE] && !numbers_of(options, KNOB_TILE).at[2];
+}
+
 // ---- Pruning
 
 // A direct tile's thread has all of its columns.
@@ -57,6 +61,13 @@ static bool is_promising_tile(const Launch *launch, Numbers tile) {
   // Each tile across reads the left factor again.
   bool is_wide_enough = columns >= min_long(extent[0] / 4, 64);
   return is_mostly_used && fills_device && is_wide_enough;
+}
+
+// Each group of filters reads the image again.
+static bool is_promising_window(const prange_gpu_sweep *sweep, Numbers window) {
+  long pixels = window.at[0], group = window.at[1], filters = sweep->extent[1 - sweep->image_axis];
+  return pixels <= sweep->image_height && round_up(filters, group) <= filters * 3 / 2 &&
+         2 * group >= min_long(filters, 8);
 }
 
 static bool is_promising_grid(const Launch *launch, Choice choice) {
@@ -79,7 +90,7 @@ static bool is_promising_grid(const Launch *launch, Choice choice) {
 // Of the built-in tiles, only direct ones are narrower than a warp.
 static bool runs_direct_tile(const Launch *launch, const unsigned char *options) {
   if (options[KNOB_TILE])
-    return is_direct(numbers_of(options, KNOB_TILE));
+    return !has_window(options) && is_direct(numbers_of(options, KNOB_TILE));
   return launch->sweep->layout == PRANGE_GPU_TILES &&
          launch->sweep->kernels[tiling_of(launch, options)].tiling.columns < PRANGE_WARP;
 }
@@ -91,14 +102,17 @@ static bool admit(const Call *call, Choice *choice) {
   bool changes_grid = options[KNOB_TEAM] || options[KNOB_BLOCK] || options[KNOB_STEPS];
   if (options[KNOB_UNROLL] && !runs_direct_tile(launch, options))
     return false;
+  if ((options[KNOB_LOADS] || options[KNOB_FILTERS]) && !has_window(options))
+    return false;
   if (options[KNOB_UNROLL])
     options[KNOB_CODE] = CODE_SPECIALISED;
   if (!options[KNOB_TILE])
     return !changes_grid || (launch->sweep->layout == PRANGE_GPU_GRID && is_promising_grid(launch, *choice));
   options[KNOB_CODE] = CODE_SPECIALISED;
   options[KNOB_VERSION] = 0;
+  Numbers tile = numbers_of(options, KNOB_TILE);
   return launch->sweep->layout == PRANGE_GPU_TILES && !changes_grid &&
-         is_promising_tile(launch, numbers_of(options, KNOB_TILE));
+         (has_window(options) ? is_promising_window(launch->sweep, tile) : is_promising_tile(launch, tile));
 }
 
 // ---- Variants
@@ -110,7 +124,13 @@ static int variant_of(const Launch *launch, const unsigned char *options) {
 
 static bool add_flags(const Call *call, Choice choice, Line *flags) {
   Numbers tile = numbers_of(choice.options, KNOB_TILE);
-  if (choice.options[KNOB_TILE])
+  if (has_window(choice.options))
+    prange_line_add(flags,
+                    " -DPRANGE_VARIANT=prange::tuned_variant -DPRANGE_WINDOW_PIXELS=%d -DPRANGE_WINDOW_FILTERS=%d"
+                    " -DPRANGE_WINDOW_LOAD_BYTES=%d -DPRANGE_WINDOW_IN_PLACE=%d -DPRANGE_WINDOW_IMAGE_AXIS=%d",
+                    tile.at[0], tile.at[1], numbers_of(choice.options, KNOB_LOADS).at[0], choice.options[KNOB_FILTERS],
+                    launch_of(call)->sweep->image_axis);
+  else if (choice.options[KNOB_TILE])
     prange_line_add(flags,
                     " -DPRANGE_VARIANT=prange::tuned_variant -DPRANGE_TILE_ROWS=%d -DPRANGE_TILE_COLUMNS=%d"
                     " -DPRANGE_TILE_OWN_ROWS=%d -DPRANGE_TILE_OWN_COLUMNS=%d -DPRANGE_TILE_IS_DIRECT=%d",
@@ -130,11 +150,14 @@ static const Target gpu_target = {
               [KNOB_VERSION] = {"version", PRANGE_TUNE_VERSION,
                                 .options = {"first", "second", "third", "fourth", "fifth"}},
               [KNOB_TILE] = {"tile", PRANGE_TUNE_CODE,
-                             .options = {"untuned", "1024x16/8x16", "768x16/6x16", "512x16/4x16", "1024x16/4x16",
-                                         "1024x8/8x8", "1024x4/8x4", "512x4/4x4", "256x16/8x4", "256x32/8x8",
-                                         "128x32/8x4", "256x64/8x8", "128x64/8x8", "64x64/4x4", "128x128/8x8",
-                                         "64x128/8x8"}},
+                             .options = {"untuned",      "window-4x8", "window-6x8",   "window-8x8",  "window-8x4",
+                                         "window-8x2",   "window-8x1", "1024x16/8x16", "768x16/6x16", "512x16/4x16",
+                                         "1024x16/4x16", "1024x8/8x8", "1024x4/8x4",   "512x4/4x4",   "256x16/8x4",
+                                         "256x32/8x8",   "128x32/8x4", "256x64/8x8",   "128x64/8x8",  "64x64/4x4",
+                                         "128x128/8x8",  "64x128/8x8"}},
               [KNOB_UNROLL] = {"unroll", PRANGE_TUNE_CODE, .options = {"untuned", "1", "2", "4"}},
+              [KNOB_LOADS] = {"loads", PRANGE_TUNE_CODE, .options = {"16", "8", "4"}},
+              [KNOB_FILTERS] = {"filters", PRANGE_TUNE_CODE, .options = {"shared", "read-only"}},
               [KNOB_TEAM] = {"team", PRANGE_TUNE_THREADS, .options = {"untuned", "1", "4", "8", "32", "256"}},
               [KNOB_BLOCK] = {"block", PRANGE_TUNE_THREADS,
                               .options = {"untuned", "64", "128", "256", "32x4", "32x8", "16x16"}},
@@ -151,6 +174,11 @@ static prange_gpu_sweep tuned_sweep(const Launch *launch) {
   if (trial->code || sweep.layout == PRANGE_GPU_TILES) {
     sweep.kernels = trial->code ? trial->code : sweep.kernels + tiling_of(launch, trial->options);
     sweep.kernel_count = 1;
+  }
+  if (has_window(trial->options)) {
+    long lines = round_up(sweep.image_height, numbers_of(trial->options, KNOB_TILE).at[0]);
+    sweep.extent[0] = launch->sweep->extent[1 - sweep.image_axis];
+    sweep.extent[1] = launch->sweep->extent[sweep.image_axis] / sweep.image_height * lines;
   }
   sweep.team = team_of(launch, trial->options);
   if (block.at[0])

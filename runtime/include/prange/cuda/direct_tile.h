@@ -1,12 +1,12 @@
 // prange/cuda/direct_tile.h: a contraction with few columns, where a value of the left factor is used too seldom to
 // repay a stay in shared memory. A thread has all columns of the tile, and reads its own rows through the cache.
 #pragma once
-#include "platform.h"
+#include "loops.h"
 
 namespace prange {
 
 template <class T, int tile_rows, int tile_columns, int thread_rows> struct DirectTile {
-  static constexpr bool is_direct = true;
+  static constexpr TileKind kind = TileKind::direct;
   static constexpr int rows = tile_rows, columns = tile_columns, own_rows = thread_rows;
   static constexpr int threads = rows / own_rows, panel_depth = 256;
   static constexpr int resident_blocks = own_rows * columns * sizeof(T) > 256 ? 2 : 3;
@@ -40,9 +40,7 @@ PRANGE_DEVICE void stage_panel(typename Tile::Panel &panel, unsigned first_step,
 template <class Tile, class Element, int run, class T, class Term>
 PRANGE_DEVICE int add_runs(T (&sums)[Tile::own_rows][Tile::columns], const char *const (&lines)[Tile::own_rows],
                            const typename Tile::Panel &panel, int k, int count, Term term) {
-  struct alignas(run * sizeof(Element)) Run {
-    Element at[run];
-  };
+  using Run = prange::Run<Element, run>;
 #ifdef PRANGE_TILE_UNROLL // the tuner's
   constexpr int runs_at_once = run > 1 ? PRANGE_TILE_UNROLL : 1;
 #pragma unroll runs_at_once
@@ -64,8 +62,6 @@ PRANGE_DEVICE int add_runs(T (&sums)[Tile::own_rows][Tile::columns], const char 
   }
   return k;
 }
-
-template <class Element> Element element_of(const Element *);
 
 template <class T, class Tile, class LeftAt, class RightAt, class Term, class Finish>
 PRANGE_DEVICE void contract_directly(long rows, long columns, unsigned depth, LeftAt left_at, RightAt right_at,

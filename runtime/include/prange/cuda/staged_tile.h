@@ -1,7 +1,7 @@
 // prange/cuda/staged_tile.h: a contraction whose block keeps a tile of the results in registers. It brings slices of
 // both factors through shared memory, fetching the next slices while it multiplies these.
 #pragma once
-#include "platform.h"
+#include "loops.h"
 
 namespace prange {
 
@@ -9,7 +9,7 @@ constexpr int slice_depth = 16;
 
 // A thread has `own_rows` by `own_columns` results, in runs that it loads as 16 bytes.
 template <class T, int tile_rows, int tile_columns, int thread_rows, int thread_columns> struct StagedTile {
-  static constexpr bool is_direct = false;
+  static constexpr TileKind kind = TileKind::staged;
   static constexpr int rows = tile_rows, columns = tile_columns, own_rows = thread_rows, own_columns = thread_columns;
   static constexpr int run = 16 / sizeof(T), threads = rows / own_rows * (columns / own_columns);
   static constexpr int resident_blocks = (own_rows * own_columns * sizeof(T) > 256 ? 256 : 512) / threads;
@@ -40,9 +40,7 @@ static PRANGE_DEVICE void finish_copies() {
 // Neighbouring threads fetch neighbouring steps if `along_depth`, and otherwise neighbouring lines.
 template <class T, int width, int threads, bool along_depth, class Address> struct Factor {
   static constexpr int run = 16 / sizeof(T), pitch = width + run;
-  struct alignas(16) Run {
-    T at[run];
-  };
+  using Run = prange::Run<T, run>;
   struct Storage {
     alignas(16) T slices[2][slice_depth][pitch];
     const char *lines[width];

@@ -1,5 +1,5 @@
 // prange/cuda/tuned.h: what a kernel needs when it is compiled at run time. The tuner defines PRANGE_VARIANT, the
-// argument of its template. That may be `tuned_variant`, which the PRANGE_TILE_* constants describe.
+// argument of its template. That may be `tuned_variant`, which PRANGE_TILE_* or PRANGE_WINDOW_* describe.
 #pragma once
 #include "contract.h"
 #include "memory.h"
@@ -12,7 +12,11 @@ template <int bytes, class T> PRANGE_DEVICE T *with_alignment(T *pointer) {
 
 constexpr int tuned_variant = -1;
 
-#if PRANGE_TILE_IS_DIRECT
+#if defined PRANGE_WINDOW_PIXELS
+template <class T>
+struct Tiling<T, tuned_variant> : WindowTile<T, PRANGE_WINDOW_PIXELS, PRANGE_WINDOW_FILTERS, PRANGE_WINDOW_LOAD_BYTES,
+                                             PRANGE_WINDOW_IN_PLACE, PRANGE_WINDOW_IMAGE_AXIS == 1> {};
+#elif PRANGE_TILE_IS_DIRECT
 template <class T>
 struct Tiling<T, tuned_variant> : DirectTile<T, PRANGE_TILE_ROWS, PRANGE_TILE_COLUMNS, PRANGE_TILE_OWN_ROWS> {};
 #elif defined PRANGE_TILE_ROWS
