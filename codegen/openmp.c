@@ -84,8 +84,7 @@ void openmp_print_plan(Printer *printer, const Unit *unit, const Plan *plan, con
     job_print_functions(printer, job);
   if (plan->time_loop)
     queue_print_task(printer, job_of(jobs, plan->main));
-  bool is_tuned = unit->settings.tune && !plan->time_loop; // a sweep that may wait in the queue has no time of its own
-  for (Job *job = job_of(jobs, plan->main); job && is_tuned; job = job->stand_in)
+  for (Job *job = job_of(jobs, plan->main); job && unit->settings.tune; job = job->stand_in)
     job->tunable = tune_job(printer->out, unit, plan, job);
 
   Entry entry = {.printer = printer, .out = printer->out, .plan = plan};

@@ -99,7 +99,7 @@ static const char *cut_style(const CpuSweep *cpu) {
 
 // A tile's operands are packed again for each share.
 static bool workers_may_help(const Entry *entry, const Job *job) {
-  return job->cpu->cut == CUT_EVEN && entry->plan->clauses.schedule == SCHEDULE_AUTO && !job->tunable &&
+  return job->cpu->cut == CUT_EVEN && entry->plan->clauses.schedule == SCHEDULE_AUTO &&
          job->sweep->kind == SWEEP_MAIN && !job->cpu->chunk && !most_buffers(job->cpu);
 }
 
@@ -112,7 +112,9 @@ static void print_cut(Entry *entry, const Job *job) {
   } else if (cpu->cut == CUT_SEARCH) {
     text_line(entry->out, "prange_team_cut_search(&%s);", job->team);
   } else if (!is_scan && workers_may_help(entry, job)) {
-    text_line(entry->out, "prange_team_cut_for_help(&%s, %s);", job->team, state_size);
+    if (job->tunable)
+      tune_job_cut_otherwise(entry, job, state_size);
+    text_line(entry->out, "%sprange_team_cut_for_help(&%s, %s);", job->tunable ? "  " : "", job->team, state_size);
   } else {
     text_line(entry->out, "prange_team_cut(&%s, %s, %s, %s);", job->team,
               job->tunable ? format("prange_tune_style(&%s)", job->tunable->trial) : cut_style(cpu),
@@ -222,6 +224,8 @@ static void print_run(Entry *entry, Job *job) {
   if (entry->plan->time_loop)
     text_open(entry->out, "if (!%s)", queue_print_attempt(entry, job, launch.function));
   print_workers(&launch);
+  if (entry->plan->time_loop && job->tunable)
+    tune_job_end(entry, job);
   if (entry->plan->time_loop)
     text_close(entry->out);
 }
@@ -233,7 +237,7 @@ static void print_whole_launch(Entry *entry, Job *job) {
                          "guard");
   copies_print_merging(entry, job);
   job_print_merging(entry, job);
-  if (job->tunable)
+  if (job->tunable && !entry->plan->time_loop)
     tune_job_end(entry, job);
 }
 

@@ -48,6 +48,10 @@ static Strings freedoms_of(const Unit *unit, const Plan *plan, const Job *job, R
     PUSH(freedoms, "CODE");
   if (fp != FP_REPRODUCIBLE)
     PUSH(freedoms, "VERSION");
+  if (plan->time_loop) { // its tiles decide which thread runs what
+    PUSH(freedoms, "STEPS");
+    return freedoms;
+  }
   if (has_own_cut && plan->clauses.schedule == SCHEDULE_AUTO)
     PUSH(freedoms, "SCHEDULE");
   if (!plan->clauses.threads && !job->sweep->is_wavefront)
@@ -77,6 +81,13 @@ void tune_job_begin(const Entry *entry, const Job *job, Strings tests, const cha
 void tune_job_adopt_code(const Entry *entry, const Job *job, const char *function) {
   text_line(entry->out, "if (%s.code)", job->tunable->trial);
   text_line(entry->out, "  %s = (__typeof__(%s))%s.code;", function, function, job->tunable->trial);
+}
+
+void tune_job_cut_otherwise(const Entry *entry, const Job *job, const char *state_size) {
+  const char *trial = job->tunable->trial;
+  text_line(entry->out, "if (!prange_tune_keeps_style(&%s))", trial);
+  text_line(entry->out, "  prange_team_cut(&%s, prange_tune_style(&%s), 0, %s);", job->team, trial, state_size);
+  text_line(entry->out, "else");
 }
 
 void tune_job_end(const Entry *entry, const Job *job) {

@@ -21,6 +21,9 @@ typedef struct Queue {
 
 static __thread bool is_open;
 static __thread Queue *own_queue;
+static __thread Pace pace;
+
+Pace *prange_queue_pace(void) { return &pace; }
 
 int prange_open_queue(void) {
   is_open = true;
@@ -32,7 +35,10 @@ int prange_queue_is_open(void) { return is_open; }
 int prange_run_queue(void) {
   Queue *queue = own_queue;
   if (queue && queue->steps.count) {
+    double started = pace.has_run ? prange_clock() : 0;
     prange_run_tiles(&queue->steps);
+    if (pace.has_run)
+      pace.has_run(queue->steps.count, prange_clock() - started);
     queue->steps.count = queue->region_count = 0;
   }
   return 0;
@@ -43,6 +49,9 @@ int prange_close_queue(void) {
   free(own_queue);
   own_queue = NULL;
   is_open = false;
+  if (pace.has_closed)
+    pace.has_closed();
+  pace = (Pace){0};
   return 0;
 }
 
@@ -128,6 +137,8 @@ static bool join(Queue *queue, const prange_sweep *sweep, long units) {
   Shape shape = steps->count ? steps->shape : (Shape){.rows = sweep->rows};
   if (steps->count == MOST_WAITING || sweep->rows / 2 > shape.rows || shape.rows / 2 > sweep->rows)
     return false;
+  shape.piece_bytes = pace.piece_bytes;
+  shape.most_sweeps = pace.most_sweeps;
   shape.rows = prange_greatest(shape.rows, sweep->rows);
   shape.columns = prange_greatest(shape.columns, units);
   if (units != sweep->columns)

@@ -22,10 +22,10 @@ typedef struct Piece {
 } Piece;
 
 static Piece piece_for(Shape shape) {
-  long pieces = shape.row_bytes / PIECE_BYTES;
+  long piece_bytes = shape.piece_bytes ? shape.piece_bytes : PIECE_BYTES, pieces = shape.row_bytes / piece_bytes;
   if (pieces >= 2 && shape.column_reach < shape.columns / 2 / LEAST_STRIP)
     return (Piece){1, prange_greatest(prange_pieces(shape.columns, pieces), LEAST_STRIP * shape.column_reach)};
-  return (Piece){prange_greatest(1, PIECE_BYTES / prange_greatest(1, shape.row_bytes)), 0};
+  return (Piece){prange_greatest(1, piece_bytes / prange_greatest(1, shape.row_bytes)), 0};
 }
 
 // Two threads may share the second-level cache.
@@ -45,7 +45,8 @@ bool prange_tiles_suit(Shape shape, long sweeps, int threads) {
   if (piece.columns)
     bytes *= (double)(piece.columns + 2 * shape.column_reach) / (double)shape.columns;
   bool wedges_are_apart = threads == 1 || shape.rows / threads >= prange_max(2 * (prange_wide)shape.reach * sweeps, 1);
-  return wedges_are_apart && (depth + (double)(shape.reach + piece.rows)) * bytes <= (double)cache_bytes();
+  bool fits_cache = (depth + (double)(shape.reach + piece.rows)) * bytes <= (double)cache_bytes();
+  return wedges_are_apart && (shape.most_sweeps ? sweeps <= shape.most_sweeps : fits_cache);
 }
 
 static void run_units(const Steps *steps, const Waiting *sweep, long begin, long end) {

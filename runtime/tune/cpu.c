@@ -1,14 +1,17 @@
 // runtime/tune/cpu.c: what can be tuned in a team of threads.
+#include "runtime/cpu/queue.h"
 #include "runtime/tune/c_compiler.h"
 #include "runtime/tune/process.h"
+#include "runtime/tune/stints.h"
 #include <prange/tune_imports.h>
+#include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
-enum { KNOB_SCHEDULE = KNOB_VERSION + 1, KNOB_THREADS };
+enum { KNOB_SCHEDULE = KNOB_VERSION + 1, KNOB_THREADS, KNOB_STEPS, KNOB_TILE };
 enum { CODE_UNROLLED = CODE_SPECIALISED + 1 };
 enum { SCHEDULE_UNTUNED, SCHEDULE_STATIC, SCHEDULE_DYNAMIC, SCHEDULE_GUIDED };
 enum { THREADS_UNTUNED, THREADS_ALL, THREADS_HALF };
@@ -44,6 +47,8 @@ static const char *hardware(const Call *call) {
 
 static bool admit(const Call *call, Choice *choice) {
   int schedule = choice->options[KNOB_SCHEDULE], threads = choice->options[KNOB_THREADS];
+  if ((choice->options[KNOB_STEPS] || choice->options[KNOB_TILE]) && !call->trial->is_first_step)
+    return false;
   if (schedule && (call->trial->place == 1 || styles[schedule] == call->trial->style))
     return false;
   return threads == THREADS_ALL ? call->trial->place < prange_thread_count()
@@ -74,11 +79,19 @@ static const Target cpu = {
                                 .is_ranked = true},
               [KNOB_SCHEDULE] = {"schedule", PRANGE_TUNE_SCHEDULE,
                                  .options = {"untuned", "static", "dynamic", "guided"}},
-              [KNOB_THREADS] = {"workers", PRANGE_TUNE_THREADS, .options = {"untuned", "all", "half"}}},
+              [KNOB_THREADS] = {"workers", PRANGE_TUNE_THREADS, .options = {"untuned", "all", "half"}},
+              [KNOB_STEPS] = {"steps", PRANGE_TUNE_STEPS, .options = {"untuned", "8", "16", "32", "64"}},
+              [KNOB_TILE] = {"tile", PRANGE_TUNE_STEPS, .options = {"16K", "8K", "32K", "64K"}}},
     .compiler = &compiler,
     .admit = admit,
     .add_flags = add_flags,
 };
+
+static long number_of(const prange_trial *trial, int knob) {
+  return trial->options[knob] ? strtol(cpu.knobs[knob].options[trial->options[knob]], NULL, 10) : 0;
+}
+
+static bool is_step(const prange_trial *trial) { return trial->tunable->freedoms & PRANGE_TUNE_STEPS; }
 
 // With half the workers the other threads stay in the team, since a smaller one would end them.
 static void adjust(const prange_trial *trial, prange_team *team) {
@@ -89,6 +102,10 @@ static void adjust(const prange_trial *trial, prange_team *team) {
     team->workers = team->run->threads = prange_thread_count();
   if (threads == THREADS_HALF)
     team->workers /= 2;
+  if (trial->is_first_step) {
+    prange_queue_pace()->most_sweeps = number_of(trial, KNOB_STEPS);
+    prange_queue_pace()->piece_bytes = number_of(trial, KNOB_TILE) << 10;
+  }
 }
 
 void prange_tune_team(prange_trial *trial, prange_team *team, int style) {
@@ -96,16 +113,20 @@ void prange_tune_team(prange_trial *trial, prange_team *team, int style) {
   trial->style = style;
   trial->place = run->threads;
   trial->work = run->why_serial ? 0 : run->work;
-  prange_tuner_choose(&(Call){&cpu, trial, hardware});
+  (is_step(trial) ? prange_stint_choose : prange_tuner_choose)(&(Call){&cpu, trial, hardware});
   adjust(trial, team);
-  trial->started = trial->timed ? prange_clock() : 0;
+  trial->started = trial->timed || is_step(trial) ? prange_clock() : 0;
 }
 
 int prange_tune_style(const prange_trial *trial) {
   return trial->options[KNOB_SCHEDULE] ? styles[trial->options[KNOB_SCHEDULE]] : trial->style;
 }
 
+int prange_tune_keeps_style(const prange_trial *trial) { return !trial->options[KNOB_SCHEDULE]; }
+
 void prange_tune_team_end(prange_trial *trial) {
-  if (trial->timed)
+  if (is_step(trial))
+    prange_stint_add(prange_clock() - trial->started);
+  else if (trial->timed)
     prange_tuner_record(&(Call){&cpu, trial, hardware}, prange_clock() - trial->started);
 }

@@ -85,6 +85,11 @@ static bool is_hot(const Problem *problem) {
   return mode != MODE_SEARCH || (problem->calls > 2 && problem->seconds >= hot_seconds);
 }
 
+// The stints of a time loop leave no call out.
+static int sampling(const Problem *problem) {
+  return problem->calls < COLD_SAMPLING || (problem->tunable->freedoms & PRANGE_TUNE_STEPS) ? 1 : COLD_SAMPLING;
+}
+
 typedef enum Readiness { READY, PENDING, FAILED } Readiness;
 
 static Readiness prepare(const Call *call, Problem *problem, Choice choice, void **code) {
@@ -148,7 +153,7 @@ static void choose_unsettled(const Call *call, Problem *problem) {
     settle(call, problem, asked_variant ? prange_variant_named(call, asked_variant, specialised) : specialised);
   } else if (mode == MODE_CACHED || search->phase == PHASE_DONE) {
     settle(call, problem, prange_search_best(search));
-  } else if (is_hot(problem) && enter_duel(call, problem)) {
+  } else if (is_hot(problem) && !trial->is_bystander && enter_duel(call, problem)) {
     trial->timed = problem;
     trial->ticket = ++problem->ticket;
     return;
@@ -156,8 +161,7 @@ static void choose_unsettled(const Call *call, Problem *problem) {
     adopt(call, problem, prange_search_best(search));
   }
   answer(call, problem->choice, problem->code);
-  if (!problem->is_settled && !is_hot(problem) &&
-      (problem->calls < COLD_SAMPLING || problem->calls % COLD_SAMPLING == 0))
+  if (!problem->is_settled && !is_hot(problem) && !trial->is_bystander && problem->calls % sampling(problem) == 0)
     trial->timed = problem;
 }
 
@@ -211,7 +215,7 @@ void prange_tuner_record(const Call *call, double seconds) {
     return;
   int saved_errno = errno;
   if (!call->trial->ticket)
-    problem->seconds += problem->calls < COLD_SAMPLING ? seconds : COLD_SAMPLING * seconds;
+    problem->seconds += sampling(problem) * seconds;
   else if (call->trial->ticket == problem->ticket && problem->search.phase != PHASE_DONE)
     record_duel(call, problem, seconds > 1e-9 ? seconds : 1e-9);
   errno = saved_errno;

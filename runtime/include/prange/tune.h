@@ -13,6 +13,7 @@ enum {
   PRANGE_TUNE_VERSION = 2,  // any version that applies may run
   PRANGE_TUNE_SCHEDULE = 4, // which thread takes which iterations
   PRANGE_TUNE_THREADS = 8,  // how many there are, or on a GPU the block's shape
+  PRANGE_TUNE_STEPS = 16,   // it belongs to a time loop: how the steps are tiled together
 };
 
 // A loop's main sweep.
@@ -55,7 +56,8 @@ typedef struct prange_trial {
   long ticket;
   int place; // what else tells problems apart: the threads, or the device and its untuned choice
   int style;
-  double work; // 0 if the call is too small to tune
+  int is_first_step, is_bystander; // in a time loop; another loop is being timed
+  double work;                     // 0 if the call is too small to tune
   double started;
 } prange_trial;
 
@@ -63,6 +65,7 @@ typedef struct prange_trial {
 struct prange_team;
 void prange_tune_team(prange_trial *trial, struct prange_team *team, int style);
 int prange_tune_style(const prange_trial *trial); // for prange_team_cut
-void prange_tune_team_end(prange_trial *trial);
+int prange_tune_keeps_style(const prange_trial *trial);
+void prange_tune_team_end(prange_trial *trial); // not for a sweep that waits in the queue
 
 #pragma GCC visibility pop
