@@ -1,6 +1,6 @@
 // The steps of a time loop stay tiled together, and one long run searches their tiles and each of their loops.
 // RUN: rm -rf %t.cache
-// RUN: %prange --tune %s | grep prange_enqueue | count 2
+// RUN: %prange --tune %s | grep 'prange_[e]nqueue' | count 2
 // RUN: %prange --tune %cc -O1 %s -o %t
 // RUN: %{env} PRANGE_TUNE=ahead PRANGE_TRACE=1 %t 2>&1 | grep -v 'prange: run' > %t.log
 // RUN: FileCheck %s --implicit-check-not=event=failed < %t.log
