@@ -3,6 +3,7 @@
 // leaves those of its later loops in temporaries of the whole function, with a flag for each loop that it has done.
 #include "codegen/splice.h"
 #include "codegen/capture.h"
+#include "ir/gpu.h"
 #include "ir/text.h"
 #include <inttypes.h>
 #include <string.h>
@@ -198,8 +199,10 @@ static void print_attempt(Splicer *splicer, Text *out, const Plan *plan) {
 
   Text on_success = {.depth = out->depth + 1};
   print_stores(splicer, &on_success, plan, plan->loop);
-  FOR_EACH(later, plan->fused)
-    text_line(&on_success, "%s = 1;", done_flag(plan, later));
+  FOR_EACH(later, plan->fused) {
+    int earlier = plans_before(plan, later);
+    text_line(&on_success, "%s = %s;", done_flag(plan, later), earlier ? format("prange_ran > %d", earlier) : "1");
+  }
   if (on_success.length) {
     text_open(out, "if (prange_ran)");
     text_append(out, on_success.bytes, on_success.length);
@@ -245,28 +248,30 @@ static const char *try_plans(Splicer *splicer, const SourceLoop *loop) {
     if (CONTAINS(plan->fused, loop))
       PUSH(earlier, plan);
   bool is_alone = !earlier.count && !loop->fused_plan;
-  if (is_alone && !loop->plan)
+  const Plan *own = plan_as_called(loop->plan);
+  if (is_alone && !own)
     return NULL;
-  if (is_alone && is_plain_call(loop->plan))
-    return call_entry(splicer, loop->plan);
+  if (is_alone && is_plain_call(own))
+    return call_entry(splicer, own);
 
   Text out = {.depth = 3};
   text_line(&out, "int prange_ran = 0;");
   if (is_alone) {
-    print_attempt(splicer, &out, loop->plan);
+    print_attempt(splicer, &out, own);
   } else {
     FOR_EACH(plan, earlier)
       print_delivery(splicer, &out, plan, loop);
-    print_attempt_unless_done(splicer, &out, loop->fused_plan);
-    print_attempt_unless_done(splicer, &out, loop->plan);
+    print_attempt_unless_done(splicer, &out, plan_as_called(loop->fused_plan));
+    print_attempt_unless_done(splicer, &out, own);
   }
   text_line(&out, "prange_ran;");
   return format("__extension__({\n%s    })", text_string(&out));
 }
 
 static void splice_loop(Splicer *splicer, const SourceLoop *loop) {
-  if (loop->fused_plan)
-    declare_deliveries(splicer, loop->fused_plan);
+  FOR_EACH(plan, splicer->plans)
+    if (plan->loop == loop && plan->fused.count)
+      declare_deliveries(splicer, plan);
   const char *has_run = try_plans(splicer, loop);
   if (!has_run)
     return;
@@ -293,7 +298,9 @@ static void splice_time_loops(Splicer *splicer) {
 }
 
 void splice_calls(Rewriter *rewriter, const Unit *unit) {
-  Splicer splicer = {.rewriter = rewriter, .plans = unit_plans(unit)};
+  Splicer splicer = {.rewriter = rewriter};
+  FOR_EACH(plan, unit_plans(unit))
+    PUSH(splicer.plans, (Plan *)plan_as_called(plan));
   splice_time_loops(&splicer);
   FOR_EACH(loop, unit->loops)
     splice_loop(&splicer, loop);

@@ -30,7 +30,7 @@ static const Pass pipeline[] = {
 // Those that are not rows of the table are parts of a pass, which asks pass_is_enabled itself.
 Strings pipeline_optional_passes(void) {
   return WORDS("fusion", "hoisting", "invariants", "collapse", "tiling", "time-tiling", "vectors", "streaming", "costs",
-               "residency");
+               "residency", "relay");
 }
 
 void pipeline_disable(Settings *settings, const char *name) {

@@ -8,6 +8,15 @@ void kernel_assume(Kernel *kernel, const Expr *test) {
   kernel->condition = kernel->condition ? expr_binary(OP_AND_THEN, kernel->condition, test) : test;
 }
 
+const Plan *plan_as_called(const Plan *plan) {
+  return plan && plan->gpu && plan->gpu->relay ? plan->gpu->relay->called : plan;
+}
+
+int plans_before(const Plan *called, const SourceLoop *later) {
+  const Plan *next = called->gpu && called->gpu->relay ? plan_as_called(called->gpu->relay->next) : NULL;
+  return next && (next->loop == later || CONTAINS(next->fused, later)) ? 1 + plans_before(next, later) : 0;
+}
+
 static const struct {
   const char *scope;
   const char *suffixes; // each name also exists with these

@@ -81,7 +81,25 @@ typedef struct GpuSweep {
   Vars results;                 // the host variables that it sets
   Stmt *seed;
   const Expr *is_needed; // host test for a sweep with one kernel; NULL if it always runs
+  Stmt *handover;        // with a Relay: one thread runs it on the merged states, and it calls prange_pass_on
+  Vars relayed;          // the host variables whose values come from the previous loop's handover, if that launches it
 } GpuSweep;
+
+// As PRANGE_RELAY_... in <prange/gpu_launch.h>.
+enum { RELAY_DEPTH = 4, RELAY_CELLS = 64, RELAY_CELL_BYTES = 16 };
+
+typedef struct RelayArgument {
+  const Expr *value; // host expression
+  Var *result;       // for a result: the variable that starts with `value`, and gets it
+} RelayArgument;
+
+// A plan that runs the next loop between launching its main kernel and waiting for that kernel's results. The user's
+// statements in between run afterwards, as ever, and the next loop then finds its work done.
+typedef struct Relay {
+  const Plan *next;
+  const Plan *called;            // the plan with all that the later loops capture, and with those among `fused`
+  LIST(RelayArgument) arguments; // for the captures of `next` as it is called
+} Relay;
 
 // What a function must tell the run-time library before one of its statements, for data to stay on the device.
 typedef enum MarkKind { MARK_READS, MARK_WRITES, MARK_WRITES_STACK, MARK_FREES } MarkKind;
@@ -107,7 +125,13 @@ typedef struct GpuPlan {
   bool is_inside_fallback;    // it runs within a loop that has fallen back on the host, and may touch anything next
   Sweep *in_order;            // NULL if there is no need, or no kernel
   const Residency *residency; // of the loop's function; NULL if nothing stays on the device
+  const Relay *relay;         // may be NULL
+  bool may_follow;            // it is the `next` of one
 } GpuPlan;
+
+// What the user's file calls. With a relay, the entry's result counts the plans that have run.
+const Plan *plan_as_called(const Plan *plan);
+int plans_before(const Plan *called, const SourceLoop *later); // that many run before the one that does its work
 
 // Its teams go over data that all iterations share, so arithmetic limits it and not memory.
 static inline bool kernel_is_arithmetic(const Kernel *kernel) {

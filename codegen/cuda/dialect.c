@@ -181,6 +181,9 @@ static bool print_statement(Printer *printer, const Stmt *stmt) {
   else if (bins)
     text_line(printer->out, "%s;",
               call_of(printer, format("%s.update", bins), EXPRS(expr_address(stmt->target), stmt->value)));
+  else if (stmt_callee(stmt) && string_equal(stmt_callee(stmt)->name, "prange_pass_on"))
+    text_line(printer->out, "prange::pass_on<%s>(%s, %s, %s);", print_type(printer, LAST(stmt->arguments)->type),
+              scope->launch, print_expr(printer, stmt->arguments.items[0]), print_expr(printer, LAST(stmt->arguments)));
   else if (library_role(stmt_callee(stmt)) == LIBRARY_ABORT)
     print_abort(printer, stmt);
   else

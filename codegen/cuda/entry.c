@@ -2,6 +2,7 @@
 #include "codegen/entry.h"
 #include "codegen/cuda.h"
 #include "codegen/cuda/launch.h"
+#include "codegen/cuda/signature.h"
 #include "codegen/tune/kernels.h"
 #include <string.h>
 
@@ -39,6 +40,8 @@ static void print_run(Glue *glue) {
   PUSH(fields, format(".site = &%s, .keeps = PRANGE_GPU_KEEPS_%s", entry_site(plan), kept_memory(gpu)));
   if (plan->fused.count)
     PUSH(fields, ".is_fused = 1");
+  if (gpu->may_follow)
+    PUSH(fields, ".leader = prange_leader");
   if (gpu->has_rows)
     PUSH(fields, ".has_rows = 1");
   if (gpu->arrays.count) {
@@ -83,12 +86,30 @@ static void print_end(Glue *glue) {
   entry_print_epilogue(glue->printer, glue->plan);
 }
 
-static void print_device_entry(Glue *glue, const char *name) {
+static void print_end_of_relay(Glue *glue) {
+  Plan called = *plan_as_called(glue->plan);
+  called.outcome = glue->plans_run;
+  text_line(glue->out, "prange_gpu_end(%s);", glue->run);
+  entry_print_epilogue(glue->printer, &called);
+}
+
+static const char *device_signature(Printer *printer, const Plan *plan) {
+  const char *signature = entry_signature(printer, plan_as_called(plan), device_entry_name(plan));
+  if (!plan->gpu->may_follow)
+    return signature;
+  int name_length = (int)strcspn(signature, "(");
+  return format("%.*s(prange_gpu *prange_leader%s", name_length, signature,
+                plan_as_called(plan)->captures.count ? format(", %s", signature + name_length + 1) : ")");
+}
+
+static void print_device_entry(Glue *glue) {
   const Plan *plan = glue->plan;
   const GpuPlan *gpu = plan->gpu;
+  if (gpu->relay)
+    text_line(glue->out, "static %s;", device_signature(glue->printer, gpu->relay->next));
   print_reset_names(glue->printer);
-  text_open(glue->out, "static %s", entry_signature(glue->printer, plan, name));
-  entry_print_prologue(glue->printer, plan);
+  text_open(glue->out, "static %s", device_signature(glue->printer, plan));
+  entry_print_prologue(glue->printer, plan_as_called(plan));
   print_run(glue);
   for (int i = 0; i < gpu->steps.count; i++) {
     if (i == gpu->device_step)
@@ -96,7 +117,7 @@ static void print_device_entry(Glue *glue, const char *name) {
                                 format("prange_gpu_begin(%s, %s)", glue->run, print_name(glue->printer, plan->work)));
     print_step(glue, &gpu->steps.items[i]);
   }
-  print_end(glue);
+  (gpu->relay ? print_end_of_relay : print_end)(glue);
   if (gpu->in_order) {
     text_blank(glue->out);
     text_line(glue->out, "prange_in_order:;");
@@ -118,16 +139,18 @@ static void print_host_checks(Printer *printer, const Plan *plan) {
 
 void cuda_print_entry(Printer *printer, const Unit *unit, const Plan *plan, const char *cpu_entry) {
   Text *out = printer->out;
-  const char *device_entry = format("%s_gpu", plan->symbol);
   tune_kernels(out, unit, plan);
   if (plan->gpu)
-    print_device_entry(&(Glue){.printer = printer, .out = out, .unit = unit, .plan = plan}, device_entry);
+    print_device_entry(&(Glue){.printer = printer, .out = out, .unit = unit, .plan = plan});
 
   print_reset_names(printer);
-  text_open(out, "__attribute__((visibility(\"hidden\"))) %s", entry_signature(printer, plan, plan->symbol));
+  text_open(out, "__attribute__((visibility(\"hidden\"))) %s",
+            entry_signature(printer, plan_as_called(plan), plan->symbol));
   const char *arguments = entry_arguments(printer, plan);
   if (plan->gpu) {
-    text_line(out, "int prange_outcome = %s(%s);", device_entry, arguments);
+    const char *all = entry_arguments(printer, plan_as_called(plan));
+    const char *leader = !plan->gpu->may_follow ? "" : all[0] ? "0, " : "0";
+    text_line(out, "int prange_outcome = %s(%s%s);", device_entry_name(plan), leader, all);
     text_line(out, "return prange_outcome == PRANGE_GPU_USE_CPU ? %s(%s) : prange_outcome;", cpu_entry, arguments);
   } else {
     entry_print_prologue(printer, plan);

@@ -77,6 +77,10 @@ static void open_kernel(Emitter *emitter) {
   text_open(emitter->out, "%s(%s)", kernel_name(emitter->plan, sweep, emitter->kernel), string_join(parameters, ", "));
   FOR_EACH(line, unpacking)
     text_line(emitter->out, "%s", line);
+  for (int i = 0; i < sweep->gpu->relayed.count; i++)
+    if (CONTAINS(vars, sweep->gpu->relayed.items[i]))
+      text_line(emitter->out, "prange::receive(%s, %d, %s);", emitter->scope->launch, i,
+                print_name(emitter->printer, sweep->gpu->relayed.items[i]));
   if (emitter->tunable)
     tunable_print_constants(emitter->printer, emitter->tunable);
 }
@@ -149,6 +153,19 @@ static const char *declare_state(Emitter *emitter, const Sweep *sweep, const cha
   return name;
 }
 
+// `call` lacks its last arguments: the seed, and what to do with the result.
+static void print_conclusion(Emitter *emitter, const char *call) {
+  const Sweep *sweep = emitter->sweep;
+  if (!sweep->gpu->handover) {
+    text_line(emitter->out, "%s, %s);", call, emitter->seed);
+    return;
+  }
+  text_open(emitter->out, "%s, %s, [&](%s prange_state)", call, emitter->seed, state_type(emitter->plan, sweep));
+  name_members(emitter, sweep, "prange_state", false);
+  print_statements(emitter->printer, sweep->gpu->handover);
+  text_close_with(emitter->out, ");");
+}
+
 // ---- The layouts
 
 static void print_grid(Emitter *emitter) {
@@ -160,7 +177,7 @@ static void print_grid(Emitter *emitter) {
       emitter->scope->first_found = accumulation->state.items[0];
   print_statements(emitter->printer, emitter->kernel->body);
   if (reduction)
-    text_line(emitter->out, "%s.finish(%s, %s, %s);", reduction, emitter->scope->team, state, emitter->seed);
+    print_conclusion(emitter, format("%s.finish(%s, %s", reduction, emitter->scope->team, state));
 }
 
 static void print_shares(Emitter *emitter) {
@@ -182,7 +199,7 @@ static void print_shares(Emitter *emitter) {
     text_line(emitter->out, "%s.record(%s.round, %s);", reduction, share, state);
   text_close(emitter->out);
   if (reduction)
-    text_line(emitter->out, "%s.conclude(%s.rounds(), %s);", reduction, share, emitter->seed);
+    print_conclusion(emitter, format("%s.conclude(%s.rounds()", reduction, share));
 }
 
 static const char *loops_of(Printer *printer, Exprs trips) {

@@ -1,5 +1,6 @@
 // codegen/cuda/launch.c: describes a sweep to the run-time library, which chooses the grid and moves the data.
 #include "codegen/cuda/launch.h"
+#include "codegen/capture.h"
 #include "codegen/cuda/signature.h"
 #include "codegen/tune/kernels.h"
 #include <string.h>
@@ -49,6 +50,7 @@ static const char *flags_of(const Description *description) {
       {kernel->may_abort, "PRANGE_GPU_MAY_ABORT"},
       {kernel->translates, "PRANGE_GPU_TRANSLATES"},
       {kernel->updates_collide, "PRANGE_GPU_UPDATES_COLLIDE"},
+      {sweep->gpu->handover != NULL, "PRANGE_GPU_LEADS"},
       {kernel->unroll > 1, "PRANGE_GPU_NEEDS_WARPS"},
   };
   Strings names = {0};
@@ -207,6 +209,32 @@ static const char *print_results(Glue *glue, const Sweep *sweep) {
   return results;
 }
 
+static const char *relay_argument(Glue *glue, const Capture *capture, const RelayArgument *argument) {
+  Printer *printer = glue->printer;
+  if (capture_passing(capture) != PASS_BYTES)
+    return print_expr(printer, argument->value);
+  Var *holder = argument->result ? argument->result : argument->value->kind == EXPR_VAR ? argument->value->var : NULL;
+  if (argument->result)
+    print_stmt(printer, stmt_set(holder, argument->value));
+  if (!holder)
+    print_stmt(printer, stmt_declare(holder = var_new(capture->var->name, capture->var->type), argument->value));
+  return format("&%s", print_name(printer, holder));
+}
+
+static void print_relay(Glue *glue) {
+  const Relay *relay = glue->plan->gpu->relay;
+  Strings arguments = {0};
+  PUSH(arguments, glue->run);
+  for (int i = 0; i < relay->arguments.count; i++)
+    PUSH(arguments, relay_argument(glue, &plan_as_called(relay->next)->captures.items[i], &relay->arguments.items[i]));
+  glue->plans_run = var_new("plans_run", type_int());
+  text_line(glue->out, "%s = 1;", print_variable(glue->printer, glue->plans_run));
+  text_line(glue->out, "if (prange_gpu_may_lead())");
+  text_line(glue->out, "  %s += %s(%s);", print_name(glue->printer, glue->plans_run), device_entry_name(relay->next),
+            string_join(arguments, ", "));
+  text_line(glue->out, "prange_gpu_collect(%s);", glue->run);
+}
+
 void print_launch(Glue *glue, const Sweep *sweep) {
   text_blank(glue->out);
   const char *results = print_results(glue, sweep);
@@ -224,6 +252,8 @@ void print_launch(Glue *glue, const Sweep *sweep) {
     print_parts(glue, sweep, kernel, results);
   }
   text_close(glue->out);
+  if (sweep->gpu->handover)
+    print_relay(glue);
   if (results)
     copy_results(glue, sweep, results, true);
 }

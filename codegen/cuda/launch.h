@@ -10,6 +10,7 @@ typedef struct Glue {
   const Plan *plan;
   const char *run, *arrays; // the names of the prange_gpu and of its arrays
   Map prefixes;             // from a prefix sweep to the name of its prange_prefix
+  Var *plans_run;           // once a relay has been printed
 } Glue;
 
 // Afterwards the sweep's results are host variables.

@@ -17,6 +17,8 @@ Sweeps sweeps_with_kernels(const Plan *plan) {
   return sweeps;
 }
 
+const char *device_entry_name(const Plan *plan) { return format("%s_gpu", plan->symbol); }
+
 const char *sweep_name(const Plan *plan, const Sweep *sweep) {
   static const char *const kinds[] = {[SWEEP_SEARCH] = "search",
                                       [SWEEP_INSPECT] = "inspect",
@@ -79,7 +81,7 @@ Vars kernel_values(const Sweep *sweep, const Kernel *kernel) {
                     stmt_declare(tiles->column, kernel->extents.items[0]), stmt_declare(tiles->step, tiles->depth),
                     stmt_declare(tiles->batch, NULL), stmt_declare(tiles->left_value, NULL),
                     stmt_declare(tiles->right_value, NULL), stmt_declare(tiles->sum, tiles->term)));
-  block_add(code, kernel->body);
+  block_add(code, BLOCK(kernel->body, sweep->gpu->handover));
 
   Vars values = {0}, mentioned = stmt_free_variables(code);
   FOR_EACH(var, mentioned)

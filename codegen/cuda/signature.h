@@ -9,6 +9,7 @@ typedef LIST(const Sweep *) Sweeps;
 typedef LIST(const ArrayAccumulation *) ArrayAccumulations;
 
 Sweeps sweeps_with_kernels(const Plan *plan);
+const char *device_entry_name(const Plan *plan);
 const char *sweep_name(const Plan *plan, const Sweep *sweep);
 const char *kernel_name(const Plan *plan, const Sweep *sweep, const Kernel *kernel);
 const char *kernel_table(const Plan *plan, const Sweep *sweep, const Kernel *kernel); // its array of prange_kernel

@@ -39,12 +39,15 @@ static int default_device(void) {
 static const char *prepare(Context *context) {
   const prange_signals signals = {.first_found = LONG_MAX};
   const char *error = prange_dev_start(&context->limits);
+  const long cell_count = (long)PRANGE_RELAY_DEPTH * PRANGE_RELAY_CELLS;
   if (!error)
-    error = prange_dev_allocate_mailbox(&context->mailbox, MAILBOX_BYTES);
+    error = prange_dev_allocate_mailbox(&context->mailbox, MAILBOX_BYTES + PRANGE_RELAY_DEPTH * LARGEST_STATE_BYTES);
   if (!error)
-    error = prange_dev_allocate(&context->partials, PARTIALS_BYTES + sizeof signals);
-  if (!error)
-    context->signals = (prange_signals *)((char *)context->partials + PARTIALS_BYTES);
+    error = prange_dev_allocate(&context->partials, PARTIALS_BYTES + cell_count * sizeof(prange_cell) + sizeof signals);
+  if (!error) {
+    context->cells = (prange_cell *)((char *)context->partials + PARTIALS_BYTES);
+    context->signals = (prange_signals *)(context->cells + cell_count);
+  }
   if (!error)
     error = prange_dev_upload(context->signals, &signals, sizeof signals);
   return error ? error : prange_dev_wait();

@@ -8,7 +8,7 @@
 #include <prange/gpu.h>
 #include <pthread.h>
 
-enum { MAILBOX_BYTES = 32 << 10, PARTIALS_BYTES = 256 << 10 };
+enum { MAILBOX_BYTES = 32 << 10, PARTIALS_BYTES = 256 << 10, LARGEST_STATE_BYTES = 1024 };
 
 // Device memory for the host addresses in `range`.
 typedef struct Buffer {
@@ -32,6 +32,7 @@ typedef struct prange_context {
   DeviceLimits limits;
   void *mailbox; // where kernels leave their results
   prange_signals *signals;
+  prange_cell *cells;
   void *partials; // enough for most kernels, which saves them an allocation
   void *stream;
   prange_site *pending; // the last loop that launched a kernel, until it is known to have finished

@@ -52,6 +52,9 @@ const char *prange_dev_move(void *to, const void *from, size_t bytes);
 const char *prange_dev_occupancy(const prange_kernel *kernel, long threads, long shared_bytes, int *blocks);
 const char *prange_dev_launch(const prange_kernel *kernel, const Grid *grid, void **arguments);
 const char *prange_dev_wait(void);
+// Waits only for the work that was queued when the milestone was last set. Its number is below PRANGE_RELAY_DEPTH.
+const char *prange_dev_set_milestone(int number);
+const char *prange_dev_wait_for_milestone(int number);
 
 // ---- For profilers
 

@@ -23,6 +23,10 @@ const char *prange_run_allocate(prange_gpu *gpu, void **memory, long bytes) {
 bool prange_run_finds_device_memory(prange_gpu *gpu, long address, const char *name, Allocation *allocation) {
   if (!prange_dev_owns(address, allocation))
     return false;
+  if (gpu->leader && allocation->device != gpu->leader->device) {
+    gpu->is_elsewhere = 1;
+    allocation->device = gpu->leader->device;
+  }
   bool has_device = gpu->device_array || gpu->context;
   if (has_device && allocation->device != gpu->device)
     prange_fail(gpu->site, "'%s' is on GPU %d, but the loop runs on GPU %d", name, allocation->device, gpu->device);
@@ -139,8 +143,15 @@ static int run_in_order(prange_gpu *gpu) {
   return 1;
 }
 
+static int wait_for_turn(prange_gpu *gpu) {
+  finish(gpu);
+  return 0;
+}
+
 // The user's loop will only read its bounds, and the host steps have brought those back.
 int prange_gpu_skip(prange_gpu *gpu) {
+  if (gpu->leader)
+    return wait_for_turn(gpu);
   gpu->is_empty = 1;
   if (gpu->has_read_device && !gpu->is_fused)
     return run_in_order(gpu);
@@ -150,6 +161,8 @@ int prange_gpu_skip(prange_gpu *gpu) {
 
 // The loops of a fused plan try their own plans next.
 int prange_gpu_fail_guard(prange_gpu *gpu) {
+  if (gpu->leader)
+    return wait_for_turn(gpu);
   if (gpu->device_array && !gpu->is_fused)
     return run_in_order(gpu);
   finish(gpu);
@@ -159,6 +172,8 @@ int prange_gpu_fail_guard(prange_gpu *gpu) {
 }
 
 int prange_gpu_give_up(prange_gpu *gpu) {
+  if (gpu->leader && !gpu->has_effects)
+    return wait_for_turn(gpu);
   if (gpu->device_array)
     prange_fail(gpu->site, "the loop cannot run on the GPU, and '%s' is device memory", gpu->device_array);
   if (gpu->has_effects)

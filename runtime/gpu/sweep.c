@@ -3,9 +3,41 @@
 #include <stdio.h>
 #include <string.h>
 
+// ---- Runs that lead. Each has a place of its own for its result, and for what it passes on.
+
+static int leader_count(const prange_gpu *gpu) { return gpu->leader ? 1 + leader_count(gpu->leader) : 0; }
+
+static void *leaders_mailbox(const prange_gpu *gpu) {
+  return (char *)gpu->context->mailbox + MAILBOX_BYTES + leader_count(gpu) * LARGEST_STATE_BYTES;
+}
+
+static prange_cell *cells_of(const prange_gpu *gpu) {
+  return gpu->context->cells + (long)leader_count(gpu) * PRANGE_RELAY_CELLS;
+}
+
+// A profile times each loop by itself.
+int prange_gpu_may_lead(void) { return !prange_get_settings()->profile; }
+
+void prange_gpu_collect(prange_gpu *gpu) {
+  prange_context_check(gpu->context, prange_dev_wait_for_milestone(leader_count(gpu)));
+  memcpy(gpu->awaited.to, leaders_mailbox(gpu), (size_t)gpu->awaited.size);
+  prange_context_trace_copy(gpu->site, "host", gpu->awaited.name, gpu->awaited.size);
+}
+
+static void await_result(prange_gpu *gpu, const prange_gpu_sweep *sweep) {
+  prange_context_check(gpu->context, prange_dev_set_milestone(leader_count(gpu)));
+  gpu->awaited.to = sweep->result;
+  gpu->awaited.size = sweep->result_size;
+  gpu->awaited.name = sweep->result_name;
+}
+
+// ---- One kernel
+
 static const char *allocate_states(prange_gpu *gpu, const prange_gpu_sweep *sweep, Shape *shape) {
   prange_launch *launch = &shape->launch;
-  launch->result = gpu->context->mailbox;
+  launch->result = sweep->flags & PRANGE_GPU_LEADS ? leaders_mailbox(gpu) : gpu->context->mailbox;
+  launch->passed = sweep->flags & PRANGE_GPU_LEADS ? cells_of(gpu) : NULL;
+  launch->received = gpu->leader ? cells_of(gpu->leader) : NULL;
   launch->signals = gpu->context->signals;
   if (!sweep->result || sweep->layout == PRANGE_GPU_SINGLE)
     return NULL;
@@ -96,18 +128,25 @@ static const char *run(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *rows, Sta
     prange_arrays_note_writes(gpu, sweep);
     prange_rows_receive(gpu, rows);
   }
-  collect_result(gpu, sweep);
+  if (sweep->flags & PRANGE_GPU_LEADS)
+    await_result(gpu, sweep);
+  else
+    collect_result(gpu, sweep);
   return NULL;
 }
 
 int prange_run_sweep(prange_gpu *gpu, prange_gpu_sweep *sweep, Starter *start) {
   static _Thread_local const prange_site *last_warned; // a time loop would repeat the message
+  if (gpu->is_elsewhere)
+    return 0;
   Rows rows = {0};
   const char *error = run(gpu, sweep, &rows, start);
   prange_rows_release(&rows);
   if (!error)
     return 1;
   prange_context_wait(gpu->context); // the fault may be an earlier kernel's
+  if (gpu->leader && !gpu->has_effects)
+    return 0;
   if (gpu->device_array || gpu->has_effects)
     prange_warn(gpu->site, "%s", error);
   else if (error != prange_unbounded && last_warned != gpu->site)

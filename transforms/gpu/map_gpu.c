@@ -2,6 +2,7 @@
 #include "ir/walk.h"
 #include "transforms/gpu/host_steps.h"
 #include "transforms/gpu/kernels.h"
+#include "transforms/gpu/relay.h"
 #include "transforms/gpu/residency.h"
 #include "transforms/gpu/support.h"
 #include "transforms/passes.h"
@@ -170,6 +171,7 @@ void map_to_gpu(Unit *unit) {
       if (plan->gpu && plan->loop->function == function)
         plan->gpu->residency = residency;
   }
+  link_relays(unit);
   FOR_EACH(loop, unit->loops) {
     const Plan *plan = loop->fused_plan ? loop->fused_plan : loop->plan;
     loop->backend = plan && plan->gpu ? unit->settings.backend : BACKEND_OPENMP;

@@ -14,6 +14,7 @@ const char prange_dev_name[] = "cuda";
 const char prange_dev_assertion[] = "an assertion failed";
 
 static cudaMemPool_t pools[MAX_DEVICES];
+static cudaEvent_t milestones[MAX_DEVICES][PRANGE_RELAY_DEPTH];
 static _Thread_local struct {
   int device;
   cudaStream_t stream;
@@ -113,6 +114,8 @@ const char *prange_dev_start(DeviceLimits *limits) {
     error = cudaDeviceGetAttribute(&value, queries[i].attribute, entered.device);
     *queries[i].limit = value;
   }
+  for (int i = 0; !error && i < PRANGE_RELAY_DEPTH; i++)
+    error = cudaEventCreateWithFlags(&milestones[entered.device][i], cudaEventDisableTiming);
   struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
                                         .location = {cudaMemLocationTypeDevice, entered.device}};
   if (!error)
@@ -185,3 +188,11 @@ const char *prange_dev_launch(const prange_kernel *kernel, const Grid *grid, voi
 }
 
 const char *prange_dev_wait(void) { return reason(cudaStreamSynchronize(entered.stream)); }
+
+const char *prange_dev_set_milestone(int number) {
+  return reason(cudaEventRecord(milestones[entered.device][number], entered.stream));
+}
+
+const char *prange_dev_wait_for_milestone(int number) {
+  return reason(cudaEventSynchronize(milestones[entered.device][number]));
+}

@@ -240,6 +240,16 @@ const char *prange_dev_launch(const prange_kernel *kernel, const Grid *grid, voi
 
 const char *prange_dev_wait(void) { return lasting_fault; }
 
+const char *prange_dev_set_milestone(int number) {
+  (void)number;
+  return NULL;
+}
+
+const char *prange_dev_wait_for_milestone(int number) {
+  (void)number;
+  return lasting_fault;
+}
+
 // ---- No profiler watches the simulator
 
 KernelFacts prange_dev_facts(const prange_kernel *kernel) {

@@ -50,12 +50,19 @@ typedef struct prange_gpu {
   int has_rows; // it follows pointers that it loads, to the ranges that prange_gpu_touch recorded
   prange_gpu_array *arrays;
   int array_count;
+  struct prange_gpu *leader; // the run that has started this one ahead of its turn, or null
 
   // The rest starts as zero, and belongs to the library.
   struct prange_context *context;
   struct prange_holdings *holdings;
   const char *device_array; // the name of one that is device memory
   int device, has_read_device, is_empty, is_in_order, has_effects;
+  int is_elsewhere; // its memory is not on its leader's device
+  struct {
+    void *to;
+    long size;
+    const char *name;
+  } awaited;
   double started;
   prange_gpu_view views[PRANGE_GPU_VIEWS];
   long view_bytes, view_count;
@@ -116,6 +123,7 @@ enum {
   PRANGE_GPU_TRANSLATES = 64,       // it looks host addresses up in prange_launch.mappings
   PRANGE_GPU_UPDATES_COLLIDE = 128, // so a team cannot share a private copy of an array
   PRANGE_GPU_NEEDS_WARPS = 256,     // along the first axis, unless one block covers that
+  PRANGE_GPU_LEADS = 512,           // its result comes only with prange_gpu_collect
 };
 
 typedef struct prange_gpu_bins {
@@ -175,6 +183,11 @@ typedef struct prange_gpu_sweep {
 // Returns 0 if the sweep could not start; then nothing has changed.
 int prange_gpu_run(prange_gpu *gpu, prange_gpu_sweep *sweep);
 int prange_gpu_run_tuned(prange_gpu *gpu, prange_gpu_sweep *sweep);
+
+// Between a sweep that leads and its result, the next loop may run. If that cannot simply run on the same device, it
+// does nothing and returns 0, and is tried again in its turn.
+int prange_gpu_may_lead(void);
+void prange_gpu_collect(prange_gpu *gpu);
 
 // ---- Marks in the user's functions. codegen/cuda/marks.c repeats these declarations there.
 // Most return 0, so that they fit wherever a declaration or a test does.

@@ -6,7 +6,14 @@ enum {
   PRANGE_BLOCK = 256,        // the threads of a block, unless there is a reason for another number
   PRANGE_SHARED_HEADER = 32, // bytes at the start of shared memory; then each warp has a slot for one state
   PRANGE_TICKETS = 64,
+  PRANGE_RELAY_DEPTH = 4, // the most loops that can wait for their results at once
+  PRANGE_RELAY_CELLS = 64,
 };
+
+// Holds one number.
+typedef struct prange_cell {
+  double bytes[2];
+} __attribute__((aligned(16))) prange_cell;
 
 // The host addresses [low, high) lie `shift` bytes further on the device.
 typedef struct prange_mapping {
@@ -29,6 +36,8 @@ typedef struct prange_launch {
   prange_signals *signals;
   const prange_mapping *mappings; // in increasing order
   long mapping_count;
+  const prange_cell *received; // from the kernel before; null if the parameters have those values
+  prange_cell *passed;         // to the next
 } prange_launch;
 
 // What a prefix sweep leaves for the sweeps that continue from it.

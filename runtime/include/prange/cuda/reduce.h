@@ -5,6 +5,20 @@
 
 namespace prange {
 
+// Values that one kernel works out for the next, which is launched before the host could know them.
+template <class T> PRANGE_DEVICE void pass_on(const prange_launch &launch, int cell, T value) {
+  *reinterpret_cast<T *>(launch.passed + cell) = value;
+}
+
+template <class T> PRANGE_DEVICE void receive(const prange_launch &launch, int cell, T &value) {
+  if (launch.received)
+    value = *reinterpret_cast<const T *>(launch.received + cell);
+}
+
+struct Ignore {
+  template <class T> PRANGE_DEVICE void operator()(const T &) const {}
+};
+
 // `merge(state, later)` changes `state`. All threads of the grid must make the same calls.
 template <class State, class Merge> struct Reduction {
   const prange_launch &launch;
@@ -53,7 +67,7 @@ template <class State, class Merge> struct Reduction {
 
   // The last block merges `seed` and the partials into the result. In a prefix sweep, it also replaces each partial by
   // the merge of all that comes before it.
-  PRANGE_DEVICE void conclude(long count, const State &seed) const {
+  template <class Then = Ignore> PRANGE_DEVICE void conclude(long count, const State &seed, Then then = {}) const {
     if (!is_last_block(&launch.signals->tickets[0]))
       return;
     State *partials = static_cast<State *>(launch.partials);
@@ -70,15 +84,18 @@ template <class State, class Merge> struct Reduction {
       merge(state, own);
     }
     if (thread_in_block() == 0) {
-      *static_cast<State *>(launch.result) = join(seed, scan.total);
+      State total = join(seed, scan.total);
+      *static_cast<State *>(launch.result) = total;
+      then(total);
       launch.signals->first_found = __LONG_MAX__;
     }
   }
 
   // For sweeps in any order, where each team has one state.
-  PRANGE_DEVICE void finish(const Team &team, const State &state, const State &seed) const {
+  template <class Then = Ignore>
+  PRANGE_DEVICE void finish(const Team &team, const State &state, const State &seed, Then then = {}) const {
     record(block_in_grid(), team.leads() ? state : identity);
-    conclude(blocks_in_grid(), seed);
+    conclude(blocks_in_grid(), seed, then);
   }
 
   // The merge of all that an earlier prefix sweep found before this share.
