@@ -8,6 +8,7 @@
 #include "transforms/nests/nest.h"
 #include "transforms/passes.h"
 #include "transforms/vector/cost.h"
+#include "transforms/vector/narrow.h"
 #include "transforms/vector/strip.h"
 #include "transforms/vector/tile.h"
 
@@ -15,6 +16,7 @@ enum {
   MOST_CANDIDATES = 64,  // inner loops of one sweep that are tried
   TRIPS_FOR_LANES = 128, // a sweep with fewer cannot fill both lanes and threads
   TRIPS_FOR_FORCED_LANES = 16,
+  TRIPS_FOR_NARROW_LANES = 64,
   CYCLES_PER_WINDOW = 2, // to test one update
 };
 
@@ -147,9 +149,7 @@ static const char *sweep_obstacle(const Site *site) {
 
 // Where prange has no lanes, the C compiler may still find some, and it has newer instructions.
 static void add_plain_version(const Chooser *chooser) {
-  if (chooser->isa != ISA_AVX2)
-    return;
-  CpuVersion *version = version_new(chooser->site->sweep, "avx2_plain", ISA_AVX2);
+  CpuVersion *version = version_new(chooser->site->sweep, format("%s_plain", isa_name(chooser->isa)), chooser->isa);
   share_out(chooser->site, version, prepared_body(chooser->site));
   finish_version(chooser, version, false);
 }
@@ -166,7 +166,8 @@ static void add_lane_versions(Chooser *chooser) {
     if (add_inner_version(chooser, name))
       return;
     explain_miss(chooser, (Loc){0}, "this loop", why_not(&strip));
-    add_plain_version(chooser);
+    if (chooser->isa == ISA_AVX2)
+      add_plain_version(chooser);
     return;
   }
   if (chooser->explains)
@@ -185,6 +186,25 @@ static void add_lane_versions(Chooser *chooser) {
     add_inner_version(chooser, format("%s_inner", name));
 }
 
+// Whether that holds for each innermost loop.
+static bool has_only_narrow_loops(const Site *site, Stmt *body) {
+  if (!stmt_has_kind(body, STMT_LOOP))
+    return suits_narrow_lanes(site, body, site->sweep->index, 1);
+  FOR_EACH(loop, stmt_descendants(body))
+    if (loop->kind == STMT_LOOP && !stmt_has_kind(loop->body, STMT_LOOP) &&
+        !(is_candidate(loop) && loop_expected_trips(loop) >= TRIPS_FOR_NARROW_LANES &&
+          suits_narrow_lanes(site, loop->body, loop->inner->counter, loop->inner->step)))
+      return false;
+  return true;
+}
+
+static void add_narrow_version(const Chooser *chooser) {
+  const char *text = "vector lanes are left to the C compiler, since it fits more bytes or shorts into a vector";
+  if (chooser->explains)
+    site_remark(chooser->site, (Remark){REMARK_CHOICE, .text = text});
+  add_plain_version(chooser);
+}
+
 static void vectorize_sweep(const Site *site) {
   static const Isa fast[] = {ISA_AVX512, ISA_AVX2}, strict[] = {ISA_EXACT_AVX2};
   CpuSweep *cpu = site->sweep->cpu;
@@ -194,7 +214,10 @@ static void vectorize_sweep(const Site *site) {
     Chooser chooser = {site, is_strict ? strict[k] : fast[k], k == 0, &versions, .body = prepared_body(site)};
     if (add_tiled_versions(site, chooser.isa, chooser.explains, &versions))
       chooser.explains = false;
-    add_lane_versions(&chooser);
+    if (has_only_narrow_loops(site, chooser.body))
+      add_narrow_version(&chooser);
+    else
+      add_lane_versions(&chooser);
   }
   PUSH(versions, LAST(cpu->versions));
   cpu->versions = versions;

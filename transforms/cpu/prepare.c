@@ -56,6 +56,8 @@ static const Expr *replace_load(const Expr *expr, void *context) {
 
 static bool is_counter_test(const Stmt *loop, const Expr *test, Op op) {
   const Var *counter = loop->inner->counter;
+  if (test->kind == EXPR_UNARY && test->op == OP_NOT)
+    return is_counter_test(loop, operand(test, 0), op_negated(op));
   if (test->kind != EXPR_BINARY || test->op != op)
     return false;
   int side = expr_is_var(operand(test, 0), counter) ? 0 : 1;

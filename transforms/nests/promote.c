@@ -111,10 +111,13 @@ static bool is_only_set(const Stmt *loop, const Var *flag) {
 }
 
 static bool stores_own_elements(const Promotion *promotion, const Stmt *loop) {
-  if (stmt_has_kind(loop, STMT_UPDATE) || stmt_has_kind(loop, STMT_ALLOCATE) || stmt_addressed_variables(loop).count)
+  if (stmt_has_kind(loop, STMT_ALLOCATE) || stmt_addressed_variables(loop).count)
     return false;
-  Exprs accesses = {0};
-  FOR_EACH(access, accesses_to_written(promotion->site, promotion->body, loop, loop)) {
+  Exprs written = accesses_to_written(promotion->site, promotion->body, loop, loop), accesses = {0};
+  FOR_EACH(stmt, stmt_descendants(loop))
+    if (stmt->kind == STMT_UPDATE)
+      PUSH(written, stmt->target);
+  FOR_EACH(access, written) {
     PUSH(accesses, expand_definitions(loop->body, access));
     if (expr_mentions_any(LAST(accesses), stmt_written_variables(loop->body)))
       return false;

@@ -42,12 +42,13 @@ static bool can_be_in_place(const Draft *draft, const Group *group, const Group 
          !(other->footprint->writes && CONTAINS(draft->recurrent, group->base));
 }
 
-// As `c[i][j]` and `a[i][k]` would. Nobody passes one array for both, and allowing for it would cost the loop its
-// lanes.
+// As `c[i][j]` and `a[i][k]` would, or two sums `y[i]` and `z[i]`. Nobody passes one array for both, and allowing for
+// it would cost the loop its lanes.
 static bool would_order_inner_loop(const Draft *draft, Access *ours, Access *theirs) {
   for (const LoopFacts *loop = context_loop(context_common(ours->context, theirs->context)); loop && loop->depth > 1;
        loop = loop->parent)
-    if ((term_varies_with(ours->address, loop) || term_varies_with(theirs->address, loop)) &&
+    if (((ours->is_write && theirs->is_write) || term_varies_with(ours->address, loop) ||
+         term_varies_with(theirs->address, loop)) &&
         dependence_across(draft->facts, loop, ours, theirs).kind != DEPENDENCE_NONE)
       return true;
   return false;

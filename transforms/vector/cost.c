@@ -8,19 +8,37 @@ static const double simple_cycles = 0.4, branch_cycles = 2, mispredicted_cycles 
 static const double counted_trips = 100; // where the bounds are computed
 static const double other_trips = 12;    // where they are loaded, or the loop is not counted
 
-double operation_cycles(const Expr *expr) {
+static bool calls_one_of(const Expr *call, int count, const char *const *prefixes) {
+  for (int k = 0; k < count; k++)
+    if (string_starts_with(call->function->name, prefixes[k]))
+      return true;
+  return false;
+}
+
+static double call_cycles_of(const Expr *call) {
+  static const char *const simple[] = {"creal",         "cimag",         "conj",           "__builtin_popcount",
+                                       "__builtin_clz", "__builtin_ctz", "__builtin_bswap"};
   static const char *const cheap[] = {"fabs", "abs", "labs", "floor", "ceil", "copysign", "fma", "sqrt"};
+  return calls_one_of(call, COUNT_OF(simple), simple) ? 2 * simple_cycles
+         : calls_one_of(call, COUNT_OF(cheap), cheap) ? division_cycles
+                                                      : call_cycles;
+}
+
+static double binary_cycles(const Expr *expr) {
+  double real = expr->op == OP_DIVIDE || expr->op == OP_REMAINDER ? division_cycles : simple_cycles;
+  if (expr->type->kind != TYPE_COMPLEX || expr->op == OP_MAKE_COMPLEX)
+    return real;
+  return real * (expr->op == OP_ADD || expr->op == OP_SUBTRACT || operand(expr, 1)->type != expr->type ? 2 : 7);
+}
+
+double operation_cycles(const Expr *expr) {
   switch (expr->kind) {
-  case EXPR_BINARY: return expr->op == OP_DIVIDE || expr->op == OP_REMAINDER ? division_cycles : simple_cycles;
+  case EXPR_BINARY: return binary_cycles(expr);
   case EXPR_CAST: return type_is_floating(expr->type) != type_is_floating(operand(expr, 0)->type) ? 1 : 0;
   case EXPR_SELECT: return branch_cycles;
   case EXPR_INDEX:
   case EXPR_UNARY: return simple_cycles;
-  case EXPR_CALL:
-    for (int k = 0; k < COUNT_OF(cheap); k++)
-      if (string_starts_with(expr->function->name, cheap[k]))
-        return division_cycles;
-    return call_cycles;
+  case EXPR_CALL: return call_cycles_of(expr);
   default: return 0;
   }
 }

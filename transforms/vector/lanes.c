@@ -67,6 +67,14 @@ Stmt *store_in_lane(const Expr *vector, const Expr *lane, const Expr *value) {
   return stmt_assign(expr_index(vector, lane), expr_cast(vector->type->element, value));
 }
 
+static const Expr *operation_in_lane(Part part, const Expr *expr, const Expr *lane) {
+  Exprs operands = {0};
+  FOR_EACH(inner, expr->operands)
+    PUSH(operands, value_in_lane(part, inner, lane));
+  charge(part.widener, expr->type->kind == TYPE_COMPLEX ? part.widener->gang.lanes * operation_cycles(expr) : 0);
+  return expr_with_operands(expr, operands);
+}
+
 const Expr *value_in_lane(Part part, const Expr *expr, const Expr *lane) {
   Widener *widener = part.widener;
   Shape shape = shape_of(widener->shapes, expr);
@@ -74,6 +82,8 @@ const Expr *value_in_lane(Part part, const Expr *expr, const Expr *lane) {
     return expr;
   if (shape.kind == SHAPE_LINEAR)
     return expr_cast(expr->type, advanced(first_lane(widener, expr), shape.stride, lane_in_gang(part, lane)));
+  if (expr->type->kind == TYPE_COMPLEX && !expr_is_lvalue(expr) && expr->kind != EXPR_SELECT)
+    return operation_in_lane(part, expr, lane);
   return from_lane(hold(widener, "lanes", widen_value(part, expr)), lane, expr->type);
 }
 
@@ -106,15 +116,7 @@ void add_for_each_lane(Part part, Var *lane, Stmt *body, double cycles) {
 const Expr *widen_lane_by_lane(Part part, const Expr *expr) {
   Widener *widener = part.widener;
   Var *lane = var_new("lane", type_int());
-  const Expr *scalar = NULL;
-  if (expr_is_lvalue(expr)) {
-    scalar = place_in_lane(part, expr, expr_var(lane));
-  } else {
-    Exprs operands = {0};
-    FOR_EACH(inner, expr->operands)
-      PUSH(operands, value_in_lane(part, inner, expr_var(lane)));
-    scalar = expr_with_operands(expr, operands);
-  }
+  const Expr *scalar = (expr_is_lvalue(expr) ? place_in_lane : operation_in_lane)(part, expr, expr_var(lane));
   const Expr *result = expr_var(block_define(widener->out, "results", expr_zero(vector_type(widener, expr->type))));
   add_for_each_lane(part, lane, store_in_lane(result, expr_var(lane), scalar), operation_cycles(expr) + lane_price);
   return result;

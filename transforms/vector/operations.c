@@ -19,6 +19,12 @@ Stmt *rare_branch(const Expr *test) {
   return stmt_if(library_call("prange_seldom", type_int(), EXPRS(test)), NULL, NULL);
 }
 
+bool is_rare_branch(const Stmt *branch) {
+  const Expr *test = branch->value;
+  return test->kind == EXPR_CALL && string_equal(test->function->name, "prange_seldom") &&
+         block_is_empty(branch->otherwise);
+}
+
 const Expr *hold(Widener *widener, const char *name, const Expr *value) {
   return value->kind == EXPR_VAR ? value : expr_var(block_define(widener->out, name, value));
 }

@@ -5,6 +5,7 @@
 #include "transforms/cpu/update.h"
 #include "transforms/nests/nest.h"
 #include "transforms/vector/carry.h"
+#include "transforms/vector/complex.h"
 #include "transforms/vector/cost.h"
 #include "transforms/vector/interleave.h"
 #include "transforms/vector/rows.h"
@@ -221,7 +222,7 @@ static Strip adopt(const Stripper *stripper, Trial trial) {
 }
 
 // The lanes are as many as the widest varying value allows, which only a trial can tell.
-static Strip strip(Stripper *stripper) {
+static Strip strip_real_numbers(Stripper *stripper) {
   const Unit *unit = stripper->site->unit;
   if (stmt_size(stripper->lanes.body) > MOST_BODY_SIZE)
     return (Strip){.failure = "its body is too large"};
@@ -247,6 +248,23 @@ static Strip strip(Stripper *stripper) {
   Trial mixed = try_gang(stripper, lanes, true);
   bool is_better = mixed.strip.code && !mixed.is_too_wide && mixed.strip.cycles < 0.8 * halved.strip.cycles;
   return adopt(stripper, is_better ? mixed : halved);
+}
+
+// The formulas for the parts round otherwise than the C library does.
+static Strip strip(Stripper *stripper) {
+  Stmt *body = stripper->lanes.body;
+  if (stripper->site->unit->settings.fp == FP_STRICT || !computes_with_complex_numbers(body))
+    return strip_real_numbers(stripper);
+  const SplitSums *sums = split_complex_numbers(body, &stripper->carries);
+  if (!sums)
+    return (Strip){.failure = "its complex numbers cannot be split into their parts"};
+  Strip result = strip_real_numbers(stripper);
+  if (result.code) {
+    block_add(sums->before, result.code);
+    block_add_all(sums->before, sums->after);
+    result.code = sums->before;
+  }
+  return result;
 }
 
 // Such a loop is run the other way, so that its lanes go up through memory.

@@ -8,7 +8,7 @@
 #include "ir/cpu.h"
 #include "transforms/vector/shapes.h"
 
-enum { MOST_PARTS = 8 };
+enum { MOST_PARTS = 8, MOST_LANES = 16 };
 
 typedef struct Gang {
   Isa isa;
@@ -73,6 +73,11 @@ const Expr *widen_conversion(Part part, const Expr *vector, const Type *from, co
 // Whether it could trap with all lanes off, since it has scalar loads or divisions.
 bool needs_a_lane_on(const Widener *widener, const Expr *expr);
 
+// ---- widen_division.c
+
+bool divides_by_multiplying(const Expr *division); // then the C compiler's operator will do
+const Expr *widen_integer_division(Part part, const Expr *division);
+
 // ---- widen_math.c
 
 const Expr *widen_call(Part part, const Expr *call);                // NULL if there is no vector form
@@ -84,6 +89,14 @@ const Expr *widen_load(Part part, const Expr *lvalue);
 const Expr *widen_address(Part part, const Expr *lvalue);
 void widen_store(Part part, const Stmt *assignment);
 bool is_contiguous(const Widener *widener, const Expr *lvalue);
+const Expr *contiguous_load(Part part, const Expr *lvalue, const Expr *address);
+const Expr *contiguous_store(Part part, const Stmt *assignment, const Expr *address, const Expr *value);
+
+// ---- widen_strided.c. All lanes must be on, and `first` is the first one's address.
+
+int short_spacing(const Widener *widener, const Expr *lvalue); // in elements from lane to lane; 0 unless it suits these
+const Expr *load_spaced(Part part, const Expr *lvalue, const Expr *first);
+void store_spaced(Part part, const Stmt *assignment, const Expr *first, const Expr *value); // gaps need bit masks
 
 // ---- lanes.c: scalar views of a gang, for what has no vector form
 
@@ -116,7 +129,8 @@ void assign_in_turn(Part part, const Expr *target, const Expr *value);
 
 void charge(Widener *widener, double cycles);
 void give_up(Widener *widener, const char *why);
-Stmt *rare_branch(const Expr *test);                                     // an `if` with empty arms
+Stmt *rare_branch(const Expr *test); // an `if` with empty arms
+bool is_rare_branch(const Stmt *branch);
 const Expr *hold(Widener *widener, const char *name, const Expr *value); // in a temporary, unless it is a variable
 
 const Type *lane_type(const Type *scalar);

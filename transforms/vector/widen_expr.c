@@ -208,43 +208,13 @@ static const Expr *widen_shift(Part part, const Expr *shift) {
   return vector_binary(part.widener, shift->op, value, count);
 }
 
-// The compiler multiplies in place of dividing by a constant, though only for 32 bits or a power of two.
-static bool divides_in_lanes(const Expr *division) {
-  const Expr *divisor = operand(division, 1);
-  return divisor->kind == EXPR_INT && (int64_t)divisor->bits > 0 &&
-         (division->type->size <= 4 || (divisor->bits & (divisor->bits - 1)) == 0);
-}
-
-// As in `(x + 1) % width`: the dividend is seldom twice the divisor.
-static const Expr *widen_wrap_around(Part part, const Expr *remainder) {
-  Widener *widener = part.widener;
-  const Type *type = remainder->type, *natural = vector_type(widener, type_integer(type->size, false));
-  const Expr *dividend = hold(widener, "dividend", expr_cast(natural, widen_value(part, operand(remainder, 0))));
-  const Expr *divisor = hold(widener, "divisor", expr_cast(natural, widen_value(part, operand(remainder, 1))));
-  const Expr *is_less = mask_compare(part, OP_LESS, dividend, divisor);
-  const Expr *reduced =
-      hold(widener, "reduced",
-           vector_select(widener, is_less, dividend, vector_binary(widener, OP_SUBTRACT, dividend, divisor)));
-  const Expr *fails = mask_bits(widener, mask_compare(part, OP_GREATER_EQUAL, reduced, divisor));
-  // With a divisor of at most a quarter of the range, no negative dividend passes for a large one.
-  const Expr *is_huge = expr_binary(OP_GREATER, expr_cast(natural->element, operand(remainder, 1)),
-                                    expr_int(natural->element, (int64_t)1 << (8 * type->size - 2)));
-  Var *result = block_define(widener->out, "remainder", expr_cast(vector_type(widener, type), reduced));
-  widener->frequency /= 20;
-  Stmt *divide = evaluation(part, widen_lane_by_lane, remainder, &result);
-  widener->frequency *= 20;
-  block_add(widener->out, stmt_if(expr_binary(OP_OR_ELSE, fails, is_huge), divide, NULL));
-  return expr_var(result);
-}
-
 static const Expr *widen_arithmetic(Part part, const Expr *expr) {
   Widener *widener = part.widener;
   const Expr *left = operand(expr, 0), *right = operand(expr, 1);
   bool divides = expr->op == OP_DIVIDE || expr->op == OP_REMAINDER;
-  if (expr->op == OP_REMAINDER && !divides_in_lanes(expr) && is_uniform(widener, right) &&
-      is_mostly_consecutive(widener->shapes, expr))
-    return widen_wrap_around(part, expr);
-  if (expr->op == OP_DISTANCE || (divides && type_is_integer(expr->type) && !divides_in_lanes(expr)))
+  if (divides && type_is_integer(expr->type) && !divides_by_multiplying(expr))
+    return widen_integer_division(part, expr);
+  if (expr->op == OP_DISTANCE)
     return widen_lane_by_lane(part, expr);
   if (expr->op == OP_SHIFT_LEFT || expr->op == OP_SHIFT_RIGHT)
     return widen_shift(part, expr);

@@ -96,13 +96,17 @@ static bool can_move_whole(Part part, const Expr *lvalue) {
   return !mask_for_place(part, lvalue) || lvalue->type->size >= 4 || has_bit_masks(part.widener);
 }
 
-static const Expr *contiguous_load(Part part, const Expr *lvalue, const Expr *address) {
+const Expr *contiguous_load(Part part, const Expr *lvalue, const Expr *address) {
   Widener *widener = part.widener;
   const Type *type = vector_type(widener, lvalue->type);
   const char *name = lvalue->type->size < 4 ? "load_small" : "load";
   if (!mask_for_place(part, lvalue))
     return common_operation(widener, name, type, EXPRS(lane_count(widener), address));
   return isa_operation(widener, name, type, EXPRS(lane_count(widener), address, mask_for(widener, part.mask, type)));
+}
+
+static int spacing_of(Part part, const Expr *lvalue) {
+  return part.mask || !is_addressable(lvalue) ? 0 : short_spacing(part.widener, lvalue);
 }
 
 static const Expr *load_by_shape(Part part, const Expr *lvalue) {
@@ -115,6 +119,8 @@ static const Expr *load_by_shape(Part part, const Expr *lvalue) {
       block_add(widener->out, library_statement("prange_prefetch", EXPRS(first_address(part, lvalue))));
     return contiguous_load(part, lvalue, first_address(part, lvalue));
   }
+  if (spacing_of(part, lvalue))
+    return load_spaced(part, lvalue, first_address(part, lvalue));
   if (!has_indexed_form(widener, lvalue))
     return part.mask ? widen_lane_by_lane(part, lvalue) : load_each(part, lvalue, type);
   charge(widener, gather_price * widener->gang.lanes);
@@ -128,7 +134,7 @@ static const Expr *load_by_shape(Part part, const Expr *lvalue) {
               isa_operation(widener, "gather", type, EXPRS(lanes, at.base, at.indices, at.scale, mask_of_part(part))));
 }
 
-static const Expr *contiguous_store(Part part, const Stmt *assignment, const Expr *address, const Expr *value) {
+const Expr *contiguous_store(Part part, const Stmt *assignment, const Expr *address, const Expr *value) {
   Widener *widener = part.widener;
   part.mask = mask_for_place(part, assignment->target);
   Exprs arguments = EXPRS(lane_count(widener), address, value);
@@ -235,6 +241,8 @@ void widen_store(Part part, const Stmt *assignment) {
     leave_border(widener, choice->otherwise);
     add_operation(widener, contiguous_store(part, assignment, address, value));
     widener->out = outer;
+  } else if (spacing_of(part, target) < 0 || (spacing_of(part, target) && has_bit_masks(widener))) {
+    store_spaced(part, assignment, first_address(part, target), value);
   } else if (has_indexed_form(widener, target)) {
     add_operation(widener, scatter(part, target, value));
   } else {

@@ -249,6 +249,19 @@ static void widen_arm(Widener *widener, const Stmt *arm, const Parts *mask) {
   block_add(widener->out, is_harmless(widener, arm) ? widened : stmt_if(any_lane_on(widener, mask), widened, NULL));
 }
 
+static void widen_rare_if(Widener *widener, const Stmt *stmt) {
+  Parts *holds = NEW(Parts);
+  FOR_EACH_PART(part, widener) {
+    const Expr *test = widen_test(part, operand(stmt->value, 0));
+    holds->of[part.number] = block_define(widener->out, "holds", test);
+  }
+  Stmt *branch = rare_branch(any_lane_on(widener, holds));
+  double cycles = widener->cycles;
+  branch->body = widen_block(widener, stmt->body, holds);
+  widener->cycles = cycles;
+  block_add(widener->out, branch);
+}
+
 static void widen_if(Widener *widener, const Stmt *stmt) {
   if (!is_divergent(widener->shapes, stmt)) {
     charge(widener, 1 + expr_cycles(stmt->value));
@@ -256,6 +269,10 @@ static void widen_if(Widener *widener, const Stmt *stmt) {
     Stmt *body = widen_scope(widener, stmt->body), *otherwise = widen_scope(widener, stmt->otherwise);
     widener->frequency *= 2;
     block_add(widener->out, stmt_at(stmt_if(stmt->value, body, otherwise), stmt->loc));
+    return;
+  }
+  if (is_rare_branch(stmt)) {
+    widen_rare_if(widener, stmt);
     return;
   }
   Parts *holds = NEW(Parts), *fails = NEW(Parts);

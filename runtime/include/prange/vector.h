@@ -121,6 +121,8 @@ typedef unsigned short prange_mask;
 #define PRANGE_FROM_8(k) PRANGE_FROM_4(k), PRANGE_FROM_4(k + 4)
 #define PRANGE_FROM_16(k) PRANGE_FROM_8(k), PRANGE_FROM_8(k + 8)
 
+#define prange_shuffle __builtin_shufflevector
+
 #define prange_load(lanes, address)                                                                                    \
   ({                                                                                                                   \
     PRANGE_AT(lanes, address);                                                                                         \
@@ -200,6 +202,29 @@ static inline int prange_fills_tiles(long columns, long width) {
 #define prange_f64_to_i32(v) PRANGE_CONVERT("vcvttpd2dq", int, v)
 #define prange_f32_to_f64(v) PRANGE_CONVERT("vcvtps2pd", double, v)
 #define prange_f64_to_f32(v) PRANGE_CONVERT("vcvtpd2ps", float, v)
+
+// ---- Integer division. The quotient of doubles is in assembly, which -ffast-math cannot turn into a product.
+
+#define PRANGE_DIVIDE(a, b) PRANGE_BINARY("vdivps", "vdivpd", a, b)
+
+#define PRANGE_DIVIDE_HALF(half, first)                                                                                \
+  prange_f64_to_i32(                                                                                                   \
+      PRANGE_DIVIDE(prange_i32_to_f64(__builtin_shufflevector(dividend_, dividend_, PRANGE_FROM_##half(first))),       \
+                    prange_i32_to_f64(__builtin_shufflevector(divisor_, divisor_, PRANGE_FROM_##half(first)))))
+#define PRANGE_QUOTIENTS_4() PRANGE_DIVIDE_HALF(4, 0)
+#define PRANGE_QUOTIENTS_8() PRANGE_DIVIDE_HALVES(4, 8)
+#define PRANGE_QUOTIENTS_16() PRANGE_DIVIDE_HALVES(8, 16)
+#define PRANGE_DIVIDE_HALVES(half, lanes)                                                                              \
+  __builtin_shufflevector(PRANGE_DIVIDE_HALF(half, 0), PRANGE_DIVIDE_HALF(half, half), PRANGE_FROM_##lanes(0))
+
+// Takes the lanes for signed, whatever their type.
+#define prange_divide_32(lanes, a, b)                                                                                  \
+  ({                                                                                                                   \
+    __auto_type dividend_ = (a);                                                                                       \
+    __auto_type divisor_ = (b);                                                                                        \
+    __asm__("" : "+v"(dividend_), "+v"(divisor_)); /* gcc 12 crashes on the halves of a converted splat */             \
+    (__typeof__(dividend_))PRANGE_QUOTIENTS_##lanes();                                                                 \
+  })
 
 // Loads elements of one or two bytes as int.
 #define PRANGE_LOAD_SMALL(lanes, address, masking, ...)                                                                \

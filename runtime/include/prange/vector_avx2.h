@@ -45,6 +45,14 @@
 #define prange_avx2_u64_to_f64(v) PRANGE_AVX2_64_TO_F64(v, 0, 0x1p84 + 0x1p52)
 #define prange_avx2_i64_to_f64(v) PRANGE_AVX2_64_TO_F64(v, 0x80000000, 0x1p84 + 0x1p63 + 0x1p52)
 
+// For operands from 0 to below 2^52, which are the low bits of a double from 2^52 on.
+#define prange_avx2_divide_64(a, b)                                                                                    \
+  ({                                                                                                                   \
+    prange_f64x4 dividend_ = (prange_f64x4)((a) | 0x4330000000000000) - 0x1p52;                                        \
+    prange_f64x4 divisor_ = (prange_f64x4)((b) | 0x4330000000000000) - 0x1p52;                                         \
+    (prange_u64x4)(prange_avx2_trunc(PRANGE_DIVIDE(dividend_, divisor_)) + 0x1p52) ^ 0x4330000000000000;               \
+  })
+
 // ---- Memory
 
 #define prange_avx2_load(lanes, address, mask)                                                                         \

@@ -96,6 +96,10 @@
 #define prange_avx512_f64_to_i64(v) PRANGE_CONVERT("vcvttpd2qq", long, v)
 #define prange_avx512_f32_to_i64(v) PRANGE_CONVERT("vcvttps2qq", long, v)
 
+// For operands from 0 to below 2^52.
+#define prange_avx512_divide_64(a, b)                                                                                  \
+  ((prange_u64x8)prange_avx512_f64_to_i64(PRANGE_DIVIDE(prange_avx512_i64_to_f64(a), prange_avx512_i64_to_f64(b))))
+
 // ---- Memory
 
 #define prange_avx512_load(lanes, address, mask)                                                                       \
