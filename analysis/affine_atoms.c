@@ -34,9 +34,12 @@ static Term *remainder_facts(Term *remainder) {
 static __isl_give isl_set *values_in_loop(Scene *scene, Term *atom, Term *value, const Context *where) {
   if (value == atom)
     return affine_truth(scene, term_constant(scene->terms, 0));
-  if (value->kind == TERM_SELECT && !term_is_affine(term_operand(value, 0)))
-    return isl_set_union(values_in_loop(scene, atom, term_operand(value, 1), where),
-                         values_in_loop(scene, atom, term_operand(value, 2), where));
+  Term *test = value->kind == TERM_SELECT ? term_operand(value, 0) : NULL;
+  if (test && !term_is_affine(test))
+    return isl_set_union(
+        values_in_loop(scene, atom, term_operand(value, 1), MAKE(Context, .parent = where, .condition = test)),
+        values_in_loop(scene, atom, term_operand(value, 2),
+                       MAKE(Context, .parent = where, .condition = term_not(test))));
   Term *marker = affine_marker(scene, 0);
   isl_set *set =
       isl_set_intersect(affine_domain(scene, where, atom->loop->outside, NULL), affine_equal(scene, marker, value));

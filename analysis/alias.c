@@ -21,6 +21,33 @@ bool types_may_alias(const Unit *unit, const Type *a, const Type *b) {
   return !unit->strict_aliasing || !a || !b || contains_type(a, b) || contains_type(b, a);
 }
 
+const Expr *lvalue_member(const Expr *lvalue) {
+  const Expr *member = NULL;
+  for (const Expr *part = lvalue; part->kind == EXPR_FIELD || part->kind == EXPR_INDEX; part = operand(part, 0)) {
+    if (part->may_alias || operand(part, 0)->type->is_union)
+      return NULL;
+    member = !member && part->kind == EXPR_FIELD ? part : member;
+    if (operand(part, 0)->type->kind == TYPE_POINTER)
+      break;
+  }
+  return member;
+}
+
+static const Expr *outer_member(const Expr *member) { return lvalue_member(operand(member, 0)); }
+
+bool members_are_same(const Expr *a, const Expr *b) {
+  return a && b ? a->field == b->field && members_are_same(outer_member(a), outer_member(b)) : a == b;
+}
+
+bool members_may_alias(const Unit *unit, const Expr *a, const Expr *b) {
+  if (!unit->strict_aliasing || !a || !b)
+    return true;
+  const Type *ours = operand(a, 0)->type, *theirs = operand(b, 0)->type;
+  if (ours != theirs)
+    return types_may_alias(unit, ours, theirs);
+  return a->field->offset == b->field->offset && members_may_alias(unit, outer_member(a), outer_member(b));
+}
+
 bool variable_is_exposed(const Var *var) {
   return var->storage != STORAGE_LOCAL || (var->is_address_taken && !var->is_vla);
 }
@@ -82,13 +109,12 @@ const Expr *stable_value(const Function *function, const Var *var) {
              : NULL;
 }
 
-// The variable that a pointer expression offsets, if any.
-static Var *offset_from(const Expr *pointer) {
+Var *pointer_variable(const Expr *pointer) {
   if (pointer->kind == EXPR_CAST && operand(pointer, 0)->type->kind == TYPE_POINTER)
-    return offset_from(operand(pointer, 0));
+    return pointer_variable(operand(pointer, 0));
   if (pointer->kind == EXPR_ADDRESS) {
     const Expr *root = lvalue_root(operand(pointer, 0));
-    return root->kind == EXPR_INDEX ? offset_from(operand(root, 0)) : NULL;
+    return root->kind == EXPR_INDEX ? pointer_variable(operand(root, 0)) : NULL;
   }
   return pointer->kind == EXPR_VAR ? pointer->var : NULL;
 }
@@ -96,8 +122,8 @@ static Var *offset_from(const Expr *pointer) {
 // Whether the value of `expr` may lead to where `pointer` does.
 static bool carries(const Expr *expr, const Var *pointer) {
   if (expr->kind == EXPR_VAR || expr->kind == EXPR_ADDRESS)
-    return offset_from(expr) == pointer ||
-           (expr->kind == EXPR_ADDRESS && !offset_from(expr) && expr_mentions(expr, pointer));
+    return pointer_variable(expr) == pointer ||
+           (expr->kind == EXPR_ADDRESS && !pointer_variable(expr) && expr_mentions(expr, pointer));
   if (expr_is_lvalue(expr) || (expr->kind == EXPR_BINARY && op_is_comparison(expr->op)) ||
       (expr->kind == EXPR_UNARY && expr->op == OP_NOT))
     return false;

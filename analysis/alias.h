@@ -12,6 +12,7 @@ typedef struct Provenance {
 } Provenance;
 
 Provenance provenance_of_pointer(const Function *function, const Stmt *loop, Var *pointer);
+Var *pointer_variable(const Expr *pointer);                        // that the expression offsets; may be NULL
 bool variable_is_exposed(const Var *var);                          // whether a pointer may lead to it
 bool variable_is_stable(const Function *function, const Var *var); // it keeps its first value
 
@@ -22,3 +23,8 @@ bool memory_is_read_elsewhere(const Function *function, Stmts loops, Var *var);
 
 // By C's rules on effective types. A NULL type aliases everything.
 bool types_may_alias(const Unit *unit, const Type *a, const Type *b);
+
+// The innermost selection of a struct's member that the lvalue is, or is an element of. NULL if C's rules say nothing.
+const Expr *lvalue_member(const Expr *lvalue);
+bool members_are_same(const Expr *a, const Expr *b); // these two take NULL too
+bool members_may_alias(const Unit *unit, const Expr *a, const Expr *b);

@@ -3,26 +3,39 @@
 #include "ir/unit.h"
 
 typedef enum EffectTarget {
-  EFFECT_ARGUMENTS, // somewhere in the objects that the pointer arguments point into
+  EFFECT_ARGUMENT, // the object that it points into
   EFFECT_GLOBAL,
-  EFFECT_ANYWHERE,
+  EFFECT_ANYWHERE, // through a pointer that the function finds in memory
 } EffectTarget;
+
+typedef struct Span {
+  int64_t least, greatest;
+  bool is_unbounded;
+} Span;
 
 typedef struct MemoryEffect {
   EffectTarget target;
+  int argument;
+  Span bytes; // from where the argument points
   Var *global;
-  const Type *type; // of the lvalue; NULL if it is whatever the argument points to
+  const Type *type;   // of the lvalue; NULL if it is whatever the argument points to
+  const Expr *member; // as from lvalue_member
   bool is_write;
 } MemoryEffect;
+typedef LIST(MemoryEffect) MemoryEffects;
 
 typedef struct Effects {
-  LIST(MemoryEffect) memory;
+  MemoryEffects memory;
+  uint64_t passed_on;   // a bit for each pointer argument that it may store or return
   const Stmt *obstacle; // an opaque statement, an unknown call or a store to a static local; NULL if there is none
   bool is_recursive;
   bool is_printable; // it and all that it calls have a body, and name no variable of the user's file
 } Effects;
 
 const Effects *function_effects(Function *function);
+void summarize_memory(Function *function, Effects *effects);                 // for function_effects
+const Expr *effect_member(const MemoryEffect *effect, const Expr *argument); // for a call that passes `argument`
+bool function_is_taken_on_trust(Function *function); // it is declared pure, though its body has an obstacle
 bool function_is_self_contained(Function *function); // its result depends on its arguments' values alone
 bool function_ends_program(const Function *function);
 

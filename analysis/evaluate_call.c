@@ -37,19 +37,43 @@ static const Type *pointee(const Expr *argument) {
   return argument->type->element;
 }
 
+static void touch_through_argument(Call *call, const MemoryEffect *effect) {
+  Evaluator *evaluator = call->evaluator;
+  const Expr *argument = call->stmt->arguments.items[effect->argument];
+  Term *pointer = call->arguments.items[effect->argument];
+  if (term_is(pointer, 0))
+    return;
+  const Context *outer = evaluator->path.context;
+  Span bytes = effect->bytes;
+  assume(evaluator, term_truth(term_unknown(evaluator->terms, type_bool(), current_depth(evaluator), (Terms){0})),
+         false);
+  touch(call,
+        (Access){.expr = argument,
+                 .is_argument = true,
+                 .displacement = bytes.least,
+                 .is_doubtful = true,
+                 .selection = effect_member(effect, argument),
+                 .reach = pointer_reach(pointer, effect->type ? effect->type : pointee(argument)),
+                 .address = term_plus(pointer, bytes.least),
+                 .size = bytes.is_unbounded ? NULL : term_constant(evaluator->terms, bytes.greatest - bytes.least + 1),
+                 .is_write = effect->is_write});
+  evaluator->path.context = outer;
+}
+
 static void touch_effect(Call *call, const MemoryEffect *effect) {
   Evaluator *evaluator = call->evaluator;
-  Var *global = effect->target == EFFECT_GLOBAL ? map_get(&evaluator->scene->globals, effect->global) : NULL;
-  if (effect->target == EFFECT_ARGUMENTS) {
-    for (int i = 0; i < call->arguments.count; i++)
-      touch_argument(call, i, effect->type ? effect->type : pointee(call->stmt->arguments.items[i]), NULL,
-                     effect->is_write);
+  if (effect->target == EFFECT_ARGUMENT && effect->argument < call->arguments.count &&
+      call->stmt->arguments.items[effect->argument]->type->kind == TYPE_POINTER) {
+    touch_through_argument(call, effect);
     return;
   }
+  Var *global = effect->target == EFFECT_GLOBAL ? map_get(&evaluator->scene->globals, effect->global) : NULL;
   Term *address = global ? term_variable(evaluator->terms, global)
                          : term_unknown(evaluator->terms, type_bytes(), current_depth(evaluator), (Terms){0});
-  touch(call,
-        (Access){.reach = pointer_reach(address, effect->type), .address = address, .is_write = effect->is_write});
+  touch(call, (Access){.selection = effect->member,
+                       .reach = pointer_reach(address, effect->type),
+                       .address = address,
+                       .is_write = effect->is_write});
 }
 
 static bool is_own(Term *pointer) { return pointer_reach(pointer, NULL).ownership == MEMORY_OWN; }

@@ -130,6 +130,7 @@ static Term *access_memory(Evaluator *evaluator, const Expr *lvalue, Term *store
   bool is_bit_field = lvalue->kind == EXPR_FIELD && lvalue->field->is_bit_field;
   Access *access = record_access(
       evaluator, (Access){.expr = lvalue,
+                          .selection = lvalue_member(lvalue),
                           .reach = pointer_reach(address, lvalue->may_alias || is_bit_field ? NULL : lvalue->type),
                           .address = address,
                           .size = constant(evaluator, is_bit_field ? lvalue->field->size : lvalue->type->size),

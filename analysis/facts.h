@@ -34,6 +34,9 @@ typedef struct Member {
 typedef struct Access {
   const Expr *expr; // the lvalue, or a call's pointer argument; NULL for what a callee reaches by itself
   bool is_argument;
+  int64_t displacement;  // of the address from that argument
+  bool is_doubtful;      // a call may touch only some of the bytes, or none
+  const Expr *selection; // of a struct's member, as from lvalue_member
   Stmt *stmt;
   Loc loc;
   Reach reach;
@@ -46,6 +49,8 @@ typedef struct Access {
   int order;          // in the text
   bool follows_store; // the same iteration may have written it before
   bool is_after_any_store;
+  bool is_private;             // each iteration has a copy of its memory, and so may each slice
+  bool is_watched;             // a guard keeps it from all shared memory that the loop writes
   const struct Offset *offset; // analysis/subscripts.h keeps its answer here
 } Access;
 typedef LIST(Access *) Accesses;

@@ -68,7 +68,8 @@ static void keep_variable(Slice *slice, Stmt *reader, Var *var) {
 
 // Whether the load may get what the store, from the same iteration of the marked loop, has left.
 static bool may_feed(const Facts *facts, Access *store, Access *load) {
-  if (store->reach.ownership == MEMORY_OWN || store->reach.base != load->reach.base || store->order < load->order)
+  if (store->reach.ownership == MEMORY_OWN || store->is_private || store->reach.base != load->reach.base ||
+      store->order < load->order)
     return true;
   for (const LoopFacts *loop = context_loop(context_common(store->context, load->context)); loop->depth > 1;
        loop = loop->parent) {
@@ -81,12 +82,13 @@ static bool may_feed(const Facts *facts, Access *store, Access *load) {
 
 static void keep_access(Slice *slice, Stmt *user, Access *access) {
   PUSH_UNIQUE(slice->accesses, access);
-  if (access->is_write && access->reach.ownership != MEMORY_OWN)
+  if (access->is_write && access->reach.ownership != MEMORY_OWN && !access->is_private)
     fail(slice, format("'%s', which the loop itself writes", loc_text(access->loc)));
   if (access->is_write || !access->follows_store)
     return;
   FOR_EACH(store, slice->facts->accesses)
-    if (store->is_write && reaches_may_clobber(slice->facts->scene, store->reach, access->reach) &&
+    if (store->is_write && (!access->is_watched || store->reach.ownership == MEMORY_OWN || store->is_private) &&
+        reaches_may_clobber(slice->facts->scene, store->reach, access->reach) &&
         may_precede(slice, store->stmt, user) && may_feed(slice->facts, store, access))
       slice_keep(slice, store->stmt);
 }

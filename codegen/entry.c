@@ -53,3 +53,10 @@ void entry_print_epilogue(Printer *printer, const Plan *plan) {
 }
 
 const char *entry_site(const Plan *plan) { return format("%s_site", plan->symbol); }
+
+const char *entry_forgetter(const Plan *plan, const Sweep *inspection) {
+  int position = 0;
+  while (plan->steps.items[position].sweep != inspection)
+    position++;
+  return format("%s_forget%d", plan->symbol, position);
+}

@@ -13,3 +13,5 @@ void entry_print_prologue(Printer *printer, const Plan *plan);
 void entry_print_epilogue(Printer *printer, const Plan *plan);
 // The name of the plan's `static prange_site`, which codegen.c defines.
 const char *entry_site(const Plan *plan);
+// The function, of no arguments and with the result 0, that drops what the inspection has found.
+const char *entry_forgetter(const Plan *plan, const Sweep *inspection);

@@ -80,8 +80,11 @@ static void print_step(Entry *entry, const Step *step, Jobs jobs) {
 
 void openmp_print_plan(Printer *printer, const Unit *unit, const Plan *plan, const char *name, bool is_static) {
   Jobs jobs = make_jobs(plan, name);
-  FOR_EACH(job, jobs)
+  FOR_EACH(job, jobs) {
     job_print_functions(printer, job);
+    if (job->cpu->holds_during)
+      memo_print_definitions(printer->out, plan, job);
+  }
   if (plan->time_loop)
     queue_print_task(printer, job_of(jobs, plan->main));
   for (Job *job = job_of(jobs, plan->main); job && unit->settings.tune; job = job->stand_in)

@@ -3,6 +3,8 @@
 // leaves those of its later loops in temporaries of the whole function, with a flag for each loop that it has done.
 #include "codegen/splice.h"
 #include "codegen/capture.h"
+#include "codegen/entry.h"
+#include "ir/cpu.h"
 #include "ir/gpu.h"
 #include "ir/text.h"
 #include <inttypes.h>
@@ -297,10 +299,23 @@ static void splice_time_loops(Splicer *splicer) {
   }
 }
 
+static void splice_forgetting(Splicer *splicer, const Plan *plan) {
+  FOR_EACH_REF(step, plan->steps) {
+    if (!step->sweep || !step->sweep->cpu->holds_during)
+      continue;
+    const char *forget = entry_forgetter(plan, step->sweep);
+    declare(splicer, format("__attribute__((__visibility__(\"hidden\"))) int %s(void);", forget));
+    rewrite_insert(splicer->rewriter, step->sweep->cpu->holds_during->anchor,
+                   format("switch (%s()) default: ", forget));
+  }
+}
+
 void splice_calls(Rewriter *rewriter, const Unit *unit) {
   Splicer splicer = {.rewriter = rewriter};
   FOR_EACH(plan, unit_plans(unit))
     PUSH(splicer.plans, (Plan *)plan_as_called(plan));
+  FOR_EACH(plan, splicer.plans)
+    splice_forgetting(&splicer, plan);
   splice_time_loops(&splicer);
   FOR_EACH(loop, unit->loops)
     splice_loop(&splicer, loop);

@@ -22,6 +22,7 @@ static const Pass pipeline[] = {
     {"invariants",  hoist_invariants,  TARGET_ALL, "what no iteration changes is computed on the host"},
     {"map-gpu",     map_to_gpu,        TARGET_GPU, "a plan has kernels, or a warning that says why not"},
     {"map-cpu",     map_to_cpu,        TARGET_ALL, "every sweep has its bodies for threads"},
+    {"inspections", hoist_inspections, TARGET_ALL, "an inspection is not repeated while what it reads stays the same"},
     {"vectors",     vectorize_sweeps,  TARGET_ALL, "sweeps that gain from vector lanes or tiles have bodies with them"},
     {"time-tiling", tile_time_loops,   TARGET_ALL, "sweeps that a serial loop repeats may run several steps together"},
 };
@@ -29,14 +30,16 @@ static const Pass pipeline[] = {
 
 // Those that are not rows of the table are parts of a pass, which asks pass_is_enabled itself.
 Strings pipeline_optional_passes(void) {
-  return WORDS("fusion", "hoisting", "invariants", "collapse", "tiling", "time-tiling", "vectors", "streaming", "costs",
-               "residency", "relay");
+  return WORDS("fusion", "hoisting", "invariants", "inspections", "collapse", "tiling", "time-tiling", "vectors",
+               "streaming", "costs", "residency", "relay");
 }
 
 void pipeline_disable(Settings *settings, const char *name) {
   PUSH(settings->disabled, name);
-  if (string_equal(name, "hoisting"))
+  if (string_equal(name, "hoisting")) {
     PUSH(settings->disabled, "invariants");
+    PUSH(settings->disabled, "inspections");
+  }
 }
 
 static bool has_kind(Remarks remarks, RemarkKind kind) {

@@ -69,6 +69,7 @@ typedef struct CpuSweep {
   // the main sweep's work first, into windows that grow with the range. They run only if a window gets too large.
   const Sweep *stand_in;
   bool has_windows;
+  const Stmt *holds_during; // the serial loop throughout which an inspection finds the same; may be NULL
   double extra_cycles; // for each iteration, if it is work that the serial loop does not have, and threads must repay
 
   Exprs early_loads; // if it may wait in the queue: what the host has read, which no waiting sweep may write

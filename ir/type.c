@@ -83,3 +83,10 @@ bool type_holds_floating(const Type *type) {
       return true;
   return type_is_floating(type) || (type->kind == TYPE_ARRAY && type_holds_floating(type->element));
 }
+
+bool type_holds_pointer(const Type *type) {
+  FOR_EACH(field, type->fields)
+    if (type_holds_pointer(field->type))
+      return true;
+  return type->kind == TYPE_POINTER || (type->kind == TYPE_ARRAY && type_holds_pointer(type->element));
+}

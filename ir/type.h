@@ -60,7 +60,8 @@ const Type *type_array(const Type *element, int64_t count);
 const Type *type_function(const Type *result, Types parameters, bool is_variadic);
 const Type *type_opaque(int64_t size, int64_t align);
 
-bool type_is_integer(const Type *type);     // _Bool included
-bool type_is_floating(const Type *type);    // complex included
+bool type_is_integer(const Type *type);  // _Bool included
+bool type_is_floating(const Type *type); // complex included
+bool type_holds_pointer(const Type *type);
 bool type_holds_floating(const Type *type); // also in a field or element
 bool type_is_scalar(const Type *type);      // a number or a pointer

@@ -104,6 +104,8 @@ static double extra_cycles(const Site *site) {
     return 0;
   if (sweep->records_touches)
     return CYCLES_PER_TOUCH * count_touches(sweep->body);
+  if (sweep->kind == SWEEP_INSPECT && stmt_has_kind(sweep->body, STMT_CALL))
+    return stmt_cycles(sweep->body);
   bool is_extra = sweep->kind != SWEEP_MAIN || sweep->cpu->has_windows;
   return is_extra && main && stmt_cycles(main->body) < HEAVY_CYCLES ? 0.5 : 0;
 }

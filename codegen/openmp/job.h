@@ -16,8 +16,9 @@ typedef struct Job {
 
   // Variables of the entry function, once the job has been launched.
   const char *team, *shares_states;
-  const char *is_done; // of a stand-in
-  Strings copies;      // each a prange_copies, or a prange_windows
+  const char *findings; // if they are remembered
+  const char *is_done;  // of a stand-in
+  Strings copies;       // each a prange_copies, or a prange_windows
 } Job;
 
 // The entry function under way.
@@ -52,6 +53,11 @@ void copies_print_reservation(Entry *entry, const Job *job, const char *unless);
 void copies_print_merging(Entry *entry, const Job *job);
 const char *windows_all_fit(const Job *job);
 void windows_print_measures(Entry *entry, const Job *job, const Sweep *inspection);
+
+// memo.c. The launch stands between the last two. Verdicts are tests, or NULL.
+void memo_print_definitions(Text *out, const Plan *plan, const Job *job);
+const char *memo_print_recall(Entry *entry, const Job *job);
+const char *memo_print_remember(Entry *entry, const Job *job, const char *verdict);
 
 // queue.c
 void queue_print_task(Printer *printer, const Job *job);

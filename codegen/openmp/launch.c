@@ -174,6 +174,8 @@ static void print_extra_cost(const Entry *entry, const Job *job) {
   if (job->cpu->extra_cycles == 0)
     return;
   const char *trips = print_operand(entry->printer, job->sweep->trips);
+  if (job->findings)
+    trips = format("%s / %s->requests", trips, job->findings);
   print_give_up_unless(entry, format("prange_can_pay(&%s, %.1f * %s)", entry->run, job->cpu->extra_cycles, trips),
                        "small");
 }
@@ -231,12 +233,18 @@ static void print_run(Entry *entry, Job *job) {
 }
 
 static void print_whole_launch(Entry *entry, Job *job) {
+  if (job->cpu->holds_during)
+    job->findings = memo_print_recall(entry, job);
   print_run(entry, job);
-  if (job->sweep->records_touches)
-    print_give_up_unless(entry, format("prange_touches_are_independent(&%s, &%s.touches)", entry->run, job->team),
-                         "guard");
   copies_print_merging(entry, job);
   job_print_merging(entry, job);
+  const char *verdict = job->sweep->records_touches
+                            ? format("prange_touches_are_independent(&%s, &%s.touches)", entry->run, job->team)
+                            : NULL;
+  if (job->findings)
+    verdict = memo_print_remember(entry, job, verdict);
+  if (verdict)
+    print_give_up_unless(entry, verdict, "guard");
   if (job->tunable && !entry->plan->time_loop)
     tune_job_end(entry, job);
 }

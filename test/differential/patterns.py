@@ -136,6 +136,9 @@ LEAVES = [
     "(m ? n % m : 0)",
     "(int)sqrt(m + 0.5)",
     "#row_sum($B + $i * ld, m)",
+    "#halves($B + $i, m + 1)",
+    "#chase(items, $i, 3)",
+    "(int)strnlen((const char *)&$B[$I], 6)",
 ]
 CONDITIONS = [
     "3:$v > 40",
@@ -310,6 +313,17 @@ ROWS_AND_SCRATCH = [
     "{ items[idx[$I]].low = $s; items[idx[$I]].high++; }",
     "items[$I + 150] = items[$I + 300];",
     "#swap(&$A[$I], &$A[2 * n + 8 - $i]);",
+    "#settle(&items[$I], $B + $i, $k);",
+    "#sort($A + $i * ld, 0, m);",
+    "#sort(rows[$I], 0, m);",
+    "#sort($A, start[$I], start[$I + 1]);",
+    "{ $T *row = $A + $i * ld; int size = 0; for (int q = 0; q < m; q++) if (row[q] > 20) row[size++] = row[q]; }",
+    "{ $T *row = $A + $i * ld; for (int q = 0, r = m; q < r;) if (row[q] > 40) q++; else #swap(row + q, row + r--); }",
+    "{ int size = $k - 1; for (int q = 0; q < m; q++) if ($c) @heap[size++] = $s + q;"
+    " for (int q = $i % 2; q < size; q++) $out = @heap[q]; }",
+    "{ int top = 0; for (int q = 0; q < 8; q++) if ($v & 1 << q) @scratch[top++] = $s;"
+    " else if (top > $k - 2 && top) $out = @scratch[--top]; }",
+    "{ for (int q = 0; q < m; q++) $A[q] = 0; $A[$v & 7]++; @sum += (int)$A[$v & 3]; }",
 ]
 
 # For time steps and wavefronts; `{}` stands for a neighbour's distance.
@@ -370,6 +384,24 @@ DEFINITIONS = {
     "add_to": ("static void #(long *p, long x) { *p = *p + x; }", ""),
     "swap": ("static void #($T *p, $T *q) { $T x = *p; *p = *q; *q = x; }", ""),
     "fill_row": ("static void #($T *row, int m, int x) { for (int q = 0; q < m; q++) row[q] = x + q; }", ""),
+    "halves": (
+        "static int #(const $T *p, int m) { return m < 2 ? (int)*p & 7 : #(p, m / 2) + #(p + m / 2, m - m / 2); }",
+        "",
+    ),
+    "chase": (
+        "static int #(const struct item *all, int at, int hops)"
+        " { return hops ? #(all, all[at].cells[0] & 63, hops - 1) : all[at].key & 127; }",
+        "",
+    ),
+    "settle": (
+        "static void #(struct item *item, const $T *p, int k) { item->key += (int)*p & 7; if (k) #(item, p + 1, k - 1); }",
+        "",
+    ),
+    "sort": (
+        "static void #($T *p, int first, int end) { for (int q = first + 1; q < end; q++) { $T x = p[q]; int r = q - 1;"
+        " for (; r >= first && p[r] > x; r--) p[r + 1] = p[r]; p[r + 1] = x; } }",
+        "",
+    ),
     "reversed": (
         "static int #(const $T *p, int m) { int *own = malloc(m * sizeof *own);"
         " for (int q = 0; q < m; q++) own[m - 1 - q] = (int)p[q] & 63; int x = own[0]; free(own); return x; }",

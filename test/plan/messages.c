@@ -43,7 +43,7 @@ void unproved_scratch(int n, int m, const int *key, int *work, int *y) {
   for (int i = 0; i < n; i++) {
     for (int k = 0; k < m; k++)
       work[k] = i + k;
-    y[i] = work[key[i]];
+    y[i] = work[key[work[0]] + work[m - 1]];
   }
 }
 

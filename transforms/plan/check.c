@@ -37,7 +37,7 @@ static Stmt *checks_of(const Draft *draft, const Access *access) {
   const Group *group = group_of(draft, access);
   const Extent *extent = group ? extent_of(draft, group) : NULL;
   Stmt *checks = stmt_block();
-  if (!access->expr || !access->size)
+  if (!access->expr || !access->size || access->is_doubtful)
     return checks;
   if (extent)
     block_add(checks,

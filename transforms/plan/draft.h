@@ -43,7 +43,7 @@ typedef struct Total {
   Sweep *prefix;         // of a scan, once it has run
 } Total;
 
-typedef enum Treatment { GROUP_PLAIN, GROUP_CELLS, GROUP_ACCUMULATED, GROUP_PRIVATE } Treatment;
+typedef enum Treatment { GROUP_PLAIN, GROUP_CELLS, GROUP_ACCUMULATED, GROUP_PRIVATE, GROUP_WATCHED } Treatment;
 
 // Accesses from one base that share a footprint. Those through loaded pointers form a group with no base.
 typedef struct Group {
@@ -108,6 +108,7 @@ typedef struct Draft {
   Roles roles;
   LIST(Total *) totals, scans; // the scans are those whose prefix sweeps have run, in that order
   Groups groups;
+  Groups avoided; // those that watched calls must not read, until an inspection sees to that
   LIST(Overlap) overlaps;
 } Draft;
 

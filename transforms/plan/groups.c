@@ -215,9 +215,12 @@ static bool group_base(Draft *draft, Accesses accesses) {
 
 bool group_accesses(Draft *draft) {
   group_cells(draft);
+  group_watched_reads(draft);
   Terms bases = {0};
   Accesses anywhere = {0};
   FOR_EACH(access, draft->facts->accesses) {
+    if (access->is_watched)
+      continue;
     if (access->reach.ownership == MEMORY_SHARED)
       PUSH_UNIQUE(bases, access->reach.base);
     else if (access->reach.ownership == MEMORY_ANYWHERE)
@@ -226,7 +229,7 @@ bool group_accesses(Draft *draft) {
   FOR_EACH(base, bases) {
     Accesses accesses = {0};
     FOR_EACH(access, draft->facts->accesses)
-      if (access->reach.base == base)
+      if (access->reach.base == base && !access->is_watched)
         PUSH(accesses, access);
     if (!(draft->paced ? group_in_wavefront : group_base)(draft, accesses))
       return false;

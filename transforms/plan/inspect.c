@@ -17,7 +17,7 @@ enum { LONGEST_DENSE_STRIDE = 256 };
 const Expr *access_pointer(const Access *access) {
   const Expr *expr = access->expr;
   if (access->is_argument)
-    return expr;
+    return access->displacement ? expr_offset(expr, expr_long(access->displacement)) : expr;
   if (expr->kind == EXPR_FIELD && expr->field->is_bit_field)
     return expr_offset(expr_cast(type_bytes(), expr_address(operand(expr, 0))), expr_long(expr->field->offset));
   return expr_address(expr);
@@ -163,7 +163,7 @@ static Placement place_around(Draft *draft, const Enclosure *enclosure, Var *bas
 
 // The ranges count from `base`, or are addresses if that is NULL.
 static Placement place_probe(Draft *draft, Access *access, Var *base) {
-  Placement placement = {excerpt_locating(draft, access), stmt_block(), .is_exact = true};
+  Placement placement = {excerpt_locating(draft, access), stmt_block(), .is_exact = !access->is_doubtful};
   if (placement.excerpt->slice->failure)
     return place_around(draft, enclosure_of(draft, access), base);
   const Expr *pointer = access_pointer(access);
@@ -191,7 +191,7 @@ const Access *measuring_needs(Draft *draft, const Group *group, Groups *needed, 
     if ((*cause = slice->failure))
       return probe->access;
     FOR_EACH(access, slice->accesses)
-      if (group_of(draft, access))
+      if (group_of(draft, access) && !access->is_private)
         PUSH_UNIQUE(*needed, group_of(draft, access));
   }
   return NULL;
@@ -303,7 +303,7 @@ static const Access *first_obstacle(Draft *draft, Accesses accesses, const char 
 
 static bool can_follow_exactly(Draft *draft, Accesses accesses) {
   FOR_EACH_REF(probe, probes_for(accesses))
-    if (excerpt_locating(draft, probe->access)->slice->failure)
+    if (probe->access->is_doubtful || excerpt_locating(draft, probe->access)->slice->failure)
       return false;
   return true;
 }

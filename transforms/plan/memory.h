@@ -83,6 +83,12 @@ void add_measuring_sweep(Draft *draft, Groups groups, const Expr *is_needed); //
 bool is_touched_whole(const Group *group); // an inspection takes its range for its accesses
 bool add_touching_sweep(Draft *draft);
 
+// ---- watch.c
+
+void group_watched_reads(Draft *draft); // once the cells have groups
+void watch_calls_when_ready(Draft *draft);
+bool refuse_unwatched_calls(Draft *draft);
+
 // ---- wavefront.c. The first and the last change nothing unless the draft has a paced loop.
 
 const Expr *worthwhile_cost(Draft *draft, const Expr *cost); // of an iteration; 0 if it is too short to wait for

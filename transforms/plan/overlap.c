@@ -9,15 +9,21 @@ static bool cannot_be_found(const Draft *draft, const Access *found, const Acces
   if (found->reach.ownership != MEMORY_ANYWHERE || based->reach.ownership != MEMORY_SHARED)
     return false;
   FOR_EACH(origin, pointer_origins(found->address))
-    if (origin->kind != TERM_LOAD)
+    if (origin->kind != TERM_LOAD && found->expr)
       return false;
   const Provenance *provenance = reach_provenance(&draft->scene, based->reach);
   return provenance->is_fresh || provenance->is_restrict ||
          (provenance->object && !variable_is_exposed(provenance->object));
 }
 
+// Members are told apart only where no range can do that.
+static bool are_different_members(const Draft *draft, const Access *a, const Access *b) {
+  return (!a->size || !b->size) && !members_may_alias(draft->unit, a->selection, b->selection);
+}
+
 bool may_meet(const Draft *draft, const Access *a, const Access *b) {
-  return (a->is_write || b->is_write) && types_may_alias(draft->unit, a->reach.type, b->reach.type) &&
+  return (a->is_write || b->is_write) && !are_different_members(draft, a, b) &&
+         types_may_alias(draft->unit, a->reach.type, b->reach.type) &&
          reaches_may_overlap(&draft->scene, a->reach, b->reach) && !cannot_be_found(draft, a, b) &&
          !cannot_be_found(draft, b, a);
 }
@@ -116,7 +122,18 @@ static bool accumulate_alike(const Group *a, const Group *b) {
 // No other pointer leads to it.
 static bool is_unseen(const Group *group) { return group->treatment == GROUP_PRIVATE && !group->leftovers; }
 
+static void avoid(Draft *draft, const Group *watched, Group *other) {
+  if (is_unseen(other) || !groups_may_meet(draft, watched, other))
+    return;
+  other->wants_range = true;
+  PUSH_UNIQUE(draft->avoided, other);
+}
+
 static bool separate(Draft *draft, Group *a, Group *b) {
+  if (a->treatment == GROUP_WATCHED || b->treatment == GROUP_WATCHED) {
+    avoid(draft, a->treatment == GROUP_WATCHED ? a : b, a->treatment == GROUP_WATCHED ? b : a);
+    return true;
+  }
   if (a->base && a->base == b->base)
     return a == b || separate_parts(draft, a, b);
   if (draft_is_trusted(draft) || is_unseen(a) || is_unseen(b))

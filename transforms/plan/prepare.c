@@ -87,6 +87,7 @@ static Groups measurable_groups(Draft *draft, bool waits) {
 static void measure_ranges(Draft *draft) {
   for (;;) {
     guard_overlaps(draft, false);
+    watch_calls_when_ready(draft);
     Groups ready = measurable_groups(draft, true);
     if (!ready.count)
       ready = measurable_groups(draft, false);
@@ -188,7 +189,7 @@ bool prepare_sweeps(Draft *draft) {
   measure_ranges(draft);
   refine_rough_ranges(draft);
   guard_overlaps(draft, true);
-  if (!refuse_unknown_ranges(draft))
+  if (!refuse_unknown_ranges(draft) || !refuse_unwatched_calls(draft))
     return false;
   FOR_EACH(group, draft->groups)
     guard_confinement(draft, group);

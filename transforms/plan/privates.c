@@ -1,8 +1,18 @@
 // transforms/plan/privates.c: scratch memory from outside the loop, of which each iteration can have a copy.
 #include "analysis/coverage.h"
+#include "analysis/effects.h"
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
 #include "transforms/plan/sweeps.h"
+
+static bool may_be_kept(const Facts *facts, const Observation *use) {
+  Function *callee = stmt_callee(use->stmt);
+  for (int i = 0; callee && i < use->stmt->arguments.count; i++)
+    if (map_get(&facts->values, use->stmt->arguments.items[i]) == use->value &&
+        (i >= 64 || function_effects(callee)->passed_on >> i & 1))
+      return true;
+  return use->stmt->kind != STMT_CALL;
+}
 
 // Whether the loop reaches the memory by offsets from the base only, and keeps no pointer to it.
 static bool stays_in_sight(const Draft *draft, const Term *base) {
@@ -12,7 +22,7 @@ static bool stays_in_sight(const Draft *draft, const Term *base) {
       return false;
   }
   FOR_EACH_REF(use, draft->facts->observations)
-    if (use->stmt->kind != STMT_CALL && CONTAINS(pointer_origins(use->value), base))
+    if (CONTAINS(pointer_origins(use->value), base) && may_be_kept(draft->facts, use))
       return false;
   FOR_EACH_REF(carried, draft->facts->loop->carried)
     if (CONTAINS(pointer_origins(carried->next), base))
@@ -111,8 +121,10 @@ static bool privatize(Draft *draft, Accesses accesses, Accesses as_assumed, Room
   group->is_confined = room.is_assumed;
   group->wants_range = needs_inspection;
   const char *name = group->footprint->name;
-  FOR_EACH(access, accesses)
+  FOR_EACH(access, accesses) {
     is_covered = term_and(is_covered, access_offset(draft->facts, access)->is_valid);
+    access->is_private = !needs_inspection;
+  }
   draft_remark(draft,
                (Remark){.kind = REMARK_PRIVATE, .subject = name, .text = leftovers ? "keeps its last values" : NULL});
   draft_require(draft, is_covered, format("each iteration reads only what it has written of '%s'", name));
@@ -163,7 +175,7 @@ void add_private_copy(Draft *draft, const Group *group, Sweep *sweep, Map *copie
   block_add(sweep->body, MAKE(Stmt, .kind = STMT_ALLOCATE, .loc = draft->source->loc, .var = copy, .value = bytes,
                               .scratch = scratch));
   const Expr *pointer = pointer_plus(draft, expr_var(copy), expr_long(1), term_times(start, -1));
-  if (group->leftovers)
+  if (group->leftovers && sweep->kind == SWEEP_MAIN)
     pointer = keep_leftovers(draft, group, pointer);
   map_put(copies, base, pointer->kind == EXPR_VAR ? copy : block_define(sweep->body, base->name, pointer));
 }

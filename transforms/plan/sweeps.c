@@ -34,7 +34,8 @@ static Slice *slice_for(const Draft *draft, Needs needs, bool stops_when_doomed)
     slice_stop_when_doomed(slice);
   FOR_EACH(access, slice->accesses) {
     const Group *group = group_of(draft, access);
-    if (group && !slice->failure && (group->treatment == GROUP_ACCUMULATED || group->treatment == GROUP_PRIVATE))
+    if (group && !slice->failure && !access->is_private &&
+        (group->treatment == GROUP_ACCUMULATED || group->treatment == GROUP_PRIVATE))
       slice->failure = format("'%s', which the loop itself writes", loc_text(access->loc));
   }
   return slice;
@@ -182,8 +183,13 @@ void sweep_add_excerpt(Draft *draft, Sweep *sweep, Excerpt *excerpt, bool is_exa
     if (!map_get(&excerpt->copies, var))
       block_insert(pruner.whole, 0, stmt_declare(var, expr_var(total->accumulation->state.items[0])));
   }
+  FOR_EACH(access, excerpt->slice->accesses)
+    if (access->is_private && !map_get(&excerpt->copies, access->reach.base->var))
+      add_private_copy(draft, group_of(draft, access), sweep, &excerpt->copies);
   add_copy(draft, sweep, pruner.whole, &excerpt->copies);
   FOR_EACH(access, excerpt->slice->accesses) {
+    if (access->is_private)
+      continue;
     add_footprint(sweep, group_of(draft, access));
     if (access->is_after_any_store)
       forbid_writing_in_place(draft, group_of(draft, access));

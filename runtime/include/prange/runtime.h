@@ -199,6 +199,16 @@ static inline int prange_disjoint(long low, long high, long other_low, long othe
   return low >= high || other_low >= other_high || high <= other_low || other_high <= low;
 }
 
+// How many of the `room` bytes from `address` on come before the first that lies in [low, high).
+static inline long prange_room_before(long address, long room, long low, long high) {
+  return low >= high || address >= high || low - address >= room ? room : address < low ? low - address : 0;
+}
+
+// Whether the string, or its first `limit` bytes, takes more than `room` bytes. It reads none beyond those.
+static inline int prange_string_exceeds(const void *string, unsigned long limit, unsigned long room) {
+  return room < limit && room < __LONG_MAX__ && !(room && __builtin_memchr(string, 0, room));
+}
+
 // Ranges that the iterations of an inspection would touch. Each share records into its own log.
 typedef struct prange_touches {
   struct prange_log *logs;
