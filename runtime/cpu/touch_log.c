@@ -46,9 +46,9 @@ static bool grow(Stream *stream) {
 }
 
 // An inner loop that walks along a row leaves one span.
-static inline bool extend(Span *last, uint32_t owner, long low, long high) {
+static inline bool extend(Span *last, int period, uint32_t owner, long low, long high) {
   long last_high = last->low + last->size;
-  if (last->owner != owner || low > last_high || high < last->low)
+  if (last->owner != owner || low > last_high || high < last->low || (period && (low - last->low) % period))
     return false;
   low = low < last->low ? low : last->low;
   high = high > last_high ? high : last_high;
@@ -60,20 +60,24 @@ static inline bool extend(Span *last, uint32_t owner, long low, long high) {
 
 // There must be room.
 static inline void append(Stream *stream, uint32_t owner, long low, long high) {
-  if (!stream->count || !extend(&stream->spans[stream->count - 1], owner, low, high))
+  if (!stream->count || !extend(&stream->spans[stream->count - 1], stream->period, owner, low, high))
     stream->spans[stream->count++] = (Span){low, (uint32_t)(high - low), owner};
 }
 
 static uint32_t owner_of(long iteration) { return iteration < 0 ? EVERY_ITERATION : (uint32_t)iteration + 1; }
 
-static bool record(Log *log, int access, long iteration, long low, long high, bool is_write) {
-  bool is_sane = low >= 0 && high <= address_limit && high - low <= largest_range;
+static bool record(Log *log, int access, long iteration, long low, long high, int manner) {
+  bool is_write = manner & 1, is_sane = low >= 0 && high <= address_limit && high - low <= largest_range;
   if (!is_sane || iteration > last_iteration || (iteration < 0 && is_write))
     return false;
   if (access >= log->stream_count && !add_streams(log, access + 1))
     return false;
   Stream *stream = &log->streams[access];
   stream->is_write |= is_write;
+  stream->width = (manner & 0xffff) >> 4;
+  stream->period = manner >> 16;
+  if (stream->period && high - low > largest_span)
+    return false;
   for (; low < high; low += largest_span) {
     if (stream->count == stream->capacity && !grow(stream))
       return false;
@@ -84,17 +88,17 @@ static bool record(Log *log, int access, long iteration, long low, long high, bo
 
 // Out of line, so that the usual path saves no registers.
 __attribute__((noinline)) static void touch_with_care(Log *log, int access, long iteration, long low, long high,
-                                                      bool is_write) {
+                                                      int manner) {
   if (low < high && !log->has_failed)
-    log->has_failed = !record(log, access, iteration, low, high, is_write);
+    log->has_failed = !record(log, access, iteration, low, high, manner);
 }
 
-void prange_touch(Log *log, int access, long iteration, long low, long high, int is_write) {
+void prange_touch(Log *log, int access, long iteration, long low, long high, int manner) {
   bool is_usual = 0 <= low && low < high && high <= address_limit && high - low <= largest_span && 0 <= iteration &&
                   iteration <= last_iteration && access < log->stream_count;
   Stream *stream = is_usual ? &log->streams[access] : NULL;
-  if (stream && stream->count < stream->capacity && stream->is_write == is_write)
+  if (stream && stream->count < stream->capacity && stream->is_write == (manner & 1))
     append(stream, owner_of(iteration), low, high);
   else
-    touch_with_care(log, access, iteration, low, high, is_write);
+    touch_with_care(log, access, iteration, low, high, manner);
 }

@@ -1,4 +1,5 @@
-// runtime/cpu/touch_sort.c: compares sparse or long spans by sorting them, and walking once up the addresses.
+// runtime/cpu/touch_sort.c: compares sparse or long spans by sorting them, and walking up the addresses.
+// Spans with gaps, such as the two colours of a grid, need a walk for each place within their period.
 #include "runtime/cpu/touches.h"
 
 enum { DIGIT_BITS = 8, DIGIT_VALUES = 1 << DIGIT_BITS };
@@ -7,6 +8,7 @@ enum { DIGIT_BITS = 8, DIGIT_VALUES = 1 << DIGIT_BITS };
 typedef struct Entry {
   unsigned long key;
   uint32_t size, owner;
+  uint16_t phase, width; // it touches `width` bytes from `phase` on, in each period
 } Entry;
 
 // How far the spans seen so far extend, and how far those of all other owners than the furthest one's do.
@@ -26,12 +28,22 @@ static void reach_add(Reach *reach, unsigned long end, uint32_t owner) {
     reach->others_end = end;
 }
 
-static void fill_entries(Entry *entry, const Cluster *cluster) {
+static int period_of(const Cluster *cluster) {
+  for (long i = 0; i < cluster->stream_count; i++)
+    if (cluster->streams[i]->period)
+      return cluster->streams[i]->period;
+  return 1;
+}
+
+// A span with another period is taken to have no gaps.
+static void fill_entries(Entry *entry, const Cluster *cluster, int period) {
   for (long i = 0; i < cluster->stream_count; i++) {
     const Stream *stream = cluster->streams[i];
-    for (const Span *span = stream->spans; span < stream->spans + stream->count; span++)
-      *entry++ =
-          (Entry){2 * (unsigned long)(span->low - cluster->outline.low) + stream->is_write, span->size, span->owner};
+    for (const Span *span = stream->spans; span < stream->spans + stream->count; span++) {
+      long width = stream->period == period ? stream->width : (long)prange_min(span->size, period);
+      *entry++ = (Entry){2 * (unsigned long)(span->low - cluster->outline.low) + stream->is_write, span->size,
+                         span->owner, (uint16_t)(period > 1 ? span->low % period : 0), (uint16_t)width};
+    }
   }
 }
 
@@ -57,16 +69,12 @@ static const Entry *sort_by_address(Entry *entries, Entry *spare, const Outline 
   return entries;
 }
 
-bool prange_sorted_spans_agree(prange_run *run, const Cluster *cluster) {
-  long count = cluster->outline.count;
-  Entry *entries = prange_reserve(run, 2 * count, sizeof(Entry), false);
-  if (!entries)
-    return false;
-  fill_entries(entries, cluster);
-  const Entry *sorted = sort_by_address(entries, entries + count, &cluster->outline);
+static bool agree_at(const Entry *sorted, long count, int place, int period) {
   Reach touched = {0};
   Reach written = {0};
   for (const Entry *entry = sorted; entry < sorted + count; entry++) {
+    if (place - entry->phase + (place < entry->phase ? period : 0) >= entry->width)
+      continue;
     unsigned long low = entry->key / 2;
     bool is_write = entry->key % 2;
     if (low < reach_of_others(is_write ? &touched : &written, entry->owner))
@@ -75,5 +83,20 @@ bool prange_sorted_spans_agree(prange_run *run, const Cluster *cluster) {
     if (is_write)
       reach_add(&written, low + entry->size, entry->owner);
   }
+  return true;
+}
+
+bool prange_sorted_spans_agree(prange_run *run, const Cluster *cluster) {
+  long count = cluster->outline.count;
+  Entry *entries = prange_reserve(run, 2 * count, sizeof(Entry), false);
+  if (!entries)
+    return false;
+  int period = period_of(cluster);
+  fill_entries(entries, cluster, period);
+  const Entry *sorted = sort_by_address(entries, entries + count, &cluster->outline);
+  int cell = 1 << __builtin_ctzl(cluster->outline.boundary_bits | (unsigned long)period);
+  for (int place = 0; place < period; place += cell)
+    if (!agree_at(sorted, count, place, period))
+      return false;
   return true;
 }

@@ -30,6 +30,7 @@ static void outline_append(Outline *whole, const Outline *next) {
   whole->boundary_bits |= next->boundary_bits;
   whole->reads |= next->reads;
   whole->writes |= next->writes;
+  whole->has_gaps |= next->has_gaps;
 }
 
 static Outline outline_of(const Stream *stream) {
@@ -37,6 +38,7 @@ static Outline outline_of(const Stream *stream) {
     return (Outline){0};
   Outline outline = {.count = stream->count, .reads = !stream->is_write, .writes = stream->is_write};
   outline.low = INT64_MAX;
+  outline.has_gaps = stream->period > 0;
   for (const Span *span = stream->spans; span < stream->spans + stream->count; span++) {
     long high = span->low + span->size;
     outline.is_not_rising |= span->low < outline.high;
@@ -50,7 +52,8 @@ static Outline outline_of(const Stream *stream) {
 }
 
 static bool have_same_spans(const Stream *a, const Stream *b) {
-  return a->count == b->count && memcmp(a->spans, b->spans, (size_t)a->count * sizeof(Span)) == 0;
+  return a->count == b->count && a->width == b->width && a->period == b->period &&
+         memcmp(a->spans, b->spans, (size_t)a->count * sizeof(Span)) == 0;
 }
 
 // In `y[at[i]] += x`, the read adds nothing to what the write says.
@@ -95,7 +98,8 @@ static bool cluster_is_independent(prange_run *run, const prange_touches *touche
       if (stream)
         cluster.streams[cluster.stream_count++] = stream;
     }
-  return is_dense(&outline) ? prange_owner_table_agrees(run, &cluster) : prange_sorted_spans_agree(run, &cluster);
+  return is_dense(&outline) && !outline.has_gaps ? prange_owner_table_agrees(run, &cluster)
+                                                 : prange_sorted_spans_agree(run, &cluster);
 }
 
 static int compare_by_low(const void *a, const void *b) {

@@ -18,7 +18,7 @@ typedef struct Outline {
   long count, bytes;
   long low, high;
   unsigned long boundary_bits; // of all addresses at which one begins or ends
-  bool reads, writes;
+  bool reads, writes, has_gaps;
   bool is_not_rising, is_not_falling; // some span does not lie wholly above, or below, those before it
 } Outline;
 
@@ -27,7 +27,8 @@ typedef struct Stream {
   Span *spans;
   long count, capacity;
   bool is_write;
-  Outline outline; // set once recording is over
+  int width, period; // 0, unless its spans have gaps
+  Outline outline;   // set once recording is over
 } Stream;
 
 typedef struct prange_log {

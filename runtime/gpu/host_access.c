@@ -111,11 +111,11 @@ static void remember(Holdings *holdings, Touch touch) {
   APPEND(holdings->touches, touch);
 }
 
-void prange_gpu_touch(prange_gpu *gpu, int access, long iteration, long low, long high, int is_write) {
+void prange_gpu_touch(prange_gpu *gpu, int access, long iteration, long low, long high, int manner) {
   Holdings *holdings = gpu->holdings;
-  prange_touch(prange_touches_log(&holdings->checker, 0), access, iteration, low, high, is_write);
+  prange_touch(prange_touches_log(&holdings->checker, 0), access, iteration, low, high, manner);
   if (gpu->has_rows && low < high)
-    remember(holdings, (Touch){{low, high}, is_write != 0});
+    remember(holdings, (Touch){{low, high}, manner & 1});
 }
 
 // Rows that are device memory need no copy, but they rule out the CPU.

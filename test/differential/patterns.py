@@ -316,6 +316,7 @@ ROWS_AND_SCRATCH = [
     "#settle(&items[$I], $B + $i, $k);",
     "#sort($A + $i * ld, 0, m);",
     "#sort(rows[$I], 0, m);",
+    "for (int q = 1 + ($i + $k) % 2; q < m; q += 2) rows[$I][q] = (int)rows[$I + $k][q] & 63;",
     "#sort($A, start[$I], start[$I + 1]);",
     "{ $T *row = $A + $i * ld; int size = 0; for (int q = 0; q < m; q++) if (row[q] > 20) row[size++] = row[q]; }",
     "{ $T *row = $A + $i * ld; for (int q = 0, r = m; q < r;) if (row[q] > 40) q++; else #swap(row + q, row + r--); }",

@@ -118,46 +118,57 @@ static bool leaves_no_trace(const Slice *slice, const Stmt *loop) {
 
 static const Expr *add(const Expr *a, const Expr *b) { return expr_binary(OP_ADD, a, b); }
 
-// Widens [low, high) by the iterations of the inner loops that the excerpt can skip.
-static void skip_inner_loops(Draft *draft, Excerpt *excerpt, Access *access, bool must_be_dense, const Expr **low,
-                             const Expr **high) {
-  Term *zero = draft_constant(draft, 0);
-  for (const LoopFacts *loop = context_loop(access->context); loop->depth > 1; loop = loop->parent) {
-    Term *stride = loop->stmt->inner && is_steady_in(access, loop) ? stride_in(draft, access, loop) : NULL;
-    if (!stride || (must_be_dense && term_abs(stride)->range.greatest > LONGEST_DENSE_STRIDE) ||
-        !leaves_no_trace(excerpt->slice, loop->stmt) ||
-        (stride != zero && !context_is_within(access->context, loop->inside)))
-      continue;
-    Var *more = var_new("more", type_long());
-    map_put(&excerpt->once, loop->stmt, more);
-    *low = add(*low, expr_binary(OP_MULTIPLY, expr_var(more),
-                                 host_number(draft, "stride", term_binary(TERM_MIN, stride, zero))));
-    *high = add(*high, expr_binary(OP_MULTIPLY, expr_var(more),
-                                   host_number(draft, "stride", term_binary(TERM_MAX, stride, zero))));
-  }
-}
-
 // An excerpt that reaches `block` for each range [low, high) that an access touches.
 typedef struct Placement {
   Excerpt *excerpt;
   Stmt *block;
   const Expr *low, *high;
+  int period;    // that all their strides are multiples of; 0 if there are none
   bool is_exact; // else the ranges only enclose what it touches
 } Placement;
+
+static int common_period(int period, Term *stride) {
+  int other = stride->kind == TERM_CONSTANT ? (int)term_abs(stride)->value : 1;
+  for (int rest; other; period = other, other = rest)
+    rest = period % other;
+  return period;
+}
+
+// Widens the range by the iterations of the inner loops that the excerpt can skip.
+static void skip_inner_loops(Draft *draft, Placement *at, Access *access, bool must_be_dense) {
+  Term *zero = draft_constant(draft, 0);
+  for (const LoopFacts *loop = context_loop(access->context); loop->depth > 1; loop = loop->parent) {
+    Term *stride = loop->stmt->inner && is_steady_in(access, loop) ? stride_in(draft, access, loop) : NULL;
+    if (!stride || (must_be_dense && term_abs(stride)->range.greatest > LONGEST_DENSE_STRIDE) ||
+        !leaves_no_trace(at->excerpt->slice, loop->stmt) ||
+        (stride != zero && !context_is_within(access->context, loop->inside)))
+      continue;
+    Var *more = var_new("more", type_long());
+    map_put(&at->excerpt->once, loop->stmt, more);
+    at->low = add(at->low, expr_binary(OP_MULTIPLY, expr_var(more),
+                                       host_number(draft, "stride", term_binary(TERM_MIN, stride, zero))));
+    at->high = add(at->high, expr_binary(OP_MULTIPLY, expr_var(more),
+                                         host_number(draft, "stride", term_binary(TERM_MAX, stride, zero))));
+    at->period = must_be_dense ? common_period(at->period, stride) : 1;
+  }
+}
 
 static Placement place_around(Draft *draft, const Enclosure *enclosure, Var *base) {
   Stmt *use = stmt_block();
   TermWriter writer = {.code = use};
   const Expr *origin = base ? expr_long(0) : expr_cast(type_long(), expr_var(enclosure->base->var));
-  Placement placement = {excerpt_enclosing(draft, enclosure, use), stmt_block(),
+  Placement placement = {excerpt_enclosing(draft, enclosure, use),
+                         stmt_block(),
                          add(origin, term_expr_clamped(&writer, enclosure->hull.least)),
-                         add(origin, term_expr_clamped(&writer, term_plus(enclosure->hull.greatest, 1))), false};
+                         add(origin, term_expr_clamped(&writer, term_plus(enclosure->hull.greatest, 1))),
+                         1,
+                         false};
   block_add(use, stmt_if(term_expr(&writer, enclosure->hull.is_reached), placement.block, NULL));
   bool is_fixed = enclosure->sources.count > 0;
   FOR_EACH(source, enclosure->sources)
     is_fixed &= source->value->depth == 1;
   if (is_fixed)
-    skip_inner_loops(draft, placement.excerpt, LAST(enclosure->sources), false, &placement.low, &placement.high);
+    skip_inner_loops(draft, &placement, LAST(enclosure->sources), false);
   return placement;
 }
 
@@ -171,7 +182,7 @@ static Placement place_probe(Draft *draft, Access *access, Var *base) {
       expr_var(block_define(placement.block, "at", base ? bytes_from(pointer, base) : expr_cast(type_long(), pointer)));
   stmt_at(LAST(placement.block->statements), access->loc);
   placement.high = add(placement.low, access_bytes(access));
-  skip_inner_loops(draft, placement.excerpt, access, !base, &placement.low, &placement.high);
+  skip_inner_loops(draft, &placement, access, !base);
   map_put(&placement.excerpt->additions, access->stmt, stmt_if(access_condition(access), placement.block, NULL));
   return placement;
 }
@@ -259,9 +270,16 @@ typedef struct Touching {
   int count;
 } Touching;
 
-static Stmt *touch(Touching *touching, const Expr *iteration, const Expr *low, const Expr *high, bool is_write) {
+static Stmt *touch(Touching *touching, const Expr *iteration, const Expr *low, const Expr *high, int manner) {
   return library_statement("prange_touch", EXPRS(expr_int(type_int(), touching->count++), iteration, low, high,
-                                                 expr_int(type_int(), is_write)));
+                                                 expr_int(type_int(), manner)));
+}
+
+// As prange_touch takes it.
+static int manner_of(const Probe *probe, int period) {
+  const Term *size = probe->access->size;
+  bool has_gaps = size->kind == TERM_CONSTANT && size->value < period;
+  return probe->is_write | (has_gaps ? (int)size->value << 4 | period << 16 : 0);
 }
 
 static const Expr *is_first_iteration(const Draft *draft) {
@@ -284,8 +302,8 @@ static void touch_probe(Draft *draft, Touching *touching, const Probe *probe) {
   Placement at = place_probe(draft, access, NULL);
   Stmt *body = touching->sweep->body;
   is_common &= at.is_exact;
-  block_add(at.block,
-            touch(touching, is_common ? expr_long(-1) : expr_var(draft->index), at.low, at.high, probe->is_write));
+  block_add(at.block, touch(touching, is_common ? expr_long(-1) : expr_var(draft->index), at.low, at.high,
+                            manner_of(probe, at.period)));
   touching->sweep->body = stmt_block();
   sweep_add_excerpt(draft, touching->sweep, at.excerpt, true);
   block_add(body, stmt_if(is_common ? is_first_iteration(draft) : expr_long(1), touching->sweep->body, NULL));

@@ -101,7 +101,7 @@ void prange_gpu_yield(prange_gpu *gpu);                                        /
 
 // Inspections that record touches run on the host. The first and the last call return 0 where a guard would fail.
 int prange_gpu_touches_begin(prange_gpu *gpu);
-void prange_gpu_touch(prange_gpu *gpu, int access, long iteration, long low, long high, int is_write);
+void prange_gpu_touch(prange_gpu *gpu, int access, long iteration, long low, long high, int manner);
 int prange_gpu_touches_end(prange_gpu *gpu);
 
 // ---- Sweeps

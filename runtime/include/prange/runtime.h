@@ -219,7 +219,9 @@ int prange_touches_reserve(prange_run *run, prange_touches *touches, long shares
 struct prange_log *prange_touches_log(const prange_touches *touches, long share);
 // `iteration` touches the addresses [low, high), or -1 stands for all iterations. `access` tells the places in the
 // source apart, from 0, so that each one's ranges can be merged as they come.
-void prange_touch(struct prange_log *log, int access, long iteration, long low, long high, int is_write);
+// `manner` is the same for all of an access: 1 for a write, else 0. If it touches only the first `width` bytes of every
+// `period`, then `width << 4 | period << 16` is added.
+void prange_touch(struct prange_log *log, int access, long iteration, long low, long high, int manner);
 // Whether no byte that an iteration writes is touched by another. 0 also if memory ran out while recording.
 int prange_touches_are_independent(prange_run *run, const prange_touches *touches);
 
