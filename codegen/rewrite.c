@@ -4,6 +4,7 @@
 #include "ir/source_map.h"
 #include "ir/text.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,8 +22,9 @@ typedef struct Change {
 
 struct Rewriter {
   const SourceMap *map;
-  Map changes;   // from passages
-  Map addresses; // from variables and functions that are out of scope, to their text
+  Map changes;     // from passages
+  Map addresses;   // from variables and functions that are out of scope, to their text
+  Map definitions; // from anchors, to the text of their macro
   int insertion_count, address_count;
   Text prologue, epilogue;
 };
@@ -53,8 +55,20 @@ Rewriter *rewriter_new(const Unit *unit) {
 }
 
 void rewrite_insert(Rewriter *rewriter, const Anchor *anchor, const char *text) {
+  assert(!strchr(text, '\n'));
   Change *changed = change(rewriter, anchor->passage);
   PUSH(changed->insertions, (Insertion){anchor, format("%s", text), rewriter->insertion_count++});
+}
+
+void rewrite_define(Rewriter *rewriter, const Anchor *anchor, const char *macro, const char *lines) {
+  text_add(&rewriter->prologue, "\n#define %s", macro);
+  for (const char *line = lines; *line;) {
+    size_t length = strcspn(line, "\n");
+    text_add(&rewriter->prologue, " \\\n  %s", string_slice(line, length));
+    line += length + (line[length] == '\n');
+  }
+  text_add(&rewriter->prologue, "\n");
+  map_put(&rewriter->definitions, anchor, lines);
 }
 
 bool anchor_is_in_block(const Anchor *anchor) { return anchor->is_in_block; }
@@ -141,6 +155,16 @@ static void print_position(Text *out, Position position) {
   text_add(out, "#line %d %s\n", position.line, quote_c_string(position.file, strlen(position.file)));
 }
 
+// What is inserted names variables, so no macro may stand in for them.
+static Strings macros_in_the_way(const Rewriter *rewriter, const Insertion *insertion) {
+  const char *definition = map_get(&rewriter->definitions, insertion->anchor);
+  Strings names = {0};
+  FOR_EACH(name, rewriter->map->also_macros)
+    if (strstr(insertion->text, name) || (definition && strstr(definition, name)))
+      PUSH(names, name);
+  return names;
+}
+
 // The white space that starts the line which `offset` is on.
 static const char *indentation_at(const Passage *passage, int offset) {
   while (offset > 0 && passage->text[offset - 1] != '\n')
@@ -148,33 +172,22 @@ static const char *indentation_at(const Passage *passage, int offset) {
   return string_slice(passage->text + offset, strspn(passage->text + offset, " \t"));
 }
 
-// What is inserted names variables, so no macro may stand in for them.
-static Strings macros_in_the_way(const Rewriter *rewriter, const Insertion *insertion) {
-  Strings names = {0};
-  FOR_EACH(name, rewriter->map->also_macros)
-    if (strstr(insertion->text, name))
-      PUSH(names, name);
-  return names;
-}
-
+// The user's text goes on in a line of its own where it can, so that it mostly keeps its columns too.
 static void print_insertion(const Rewriter *rewriter, Text *out, const Insertion *insertion) {
   const Anchor *anchor = insertion->anchor;
-  bool has_own_lines = anchor->passage->file && anchor->position.line <= LAST_C89_LINE;
-  const char *indentation = has_own_lines ? indentation_at(anchor->passage, anchor->offset) : "";
-  Strings macros = has_own_lines ? macros_in_the_way(rewriter, insertion) : (Strings){0};
+  bool is_before_directive = anchor->passage->text[anchor->offset] == '#';
+  bool may_add_lines = anchor->passage->file && (anchor->position.line <= LAST_C89_LINE || is_before_directive);
+  Strings macros = may_add_lines ? macros_in_the_way(rewriter, insertion) : (Strings){0};
   FOR_EACH(name, macros)
-    text_add(out, "\n#pragma push_macro(\"%s\")\n#undef %s\n%s", name, name, indentation);
-  for (const char *line = insertion->text; *line;) {
-    size_t length = strcspn(line, "\n");
-    text_append(out, line, length);
-    line += length + (line[length] == '\n');
-    text_add(out, "%s%s", has_own_lines ? "\n" : " ", *line ? indentation : "");
-  }
-  FOR_EACH(name, macros)
-    text_add(out, "#pragma pop_macro(\"%s\")\n", name);
-  if (has_own_lines) {
+    text_add(out, "\n#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
+  if (macros.count)
     print_position(out, anchor->position);
-    text_add(out, "%s", indentation);
+  text_add(out, "%s", insertion->text);
+  FOR_EACH(name, macros)
+    text_add(out, "\n#pragma pop_macro(\"%s\")\n", name);
+  if (may_add_lines) {
+    print_position(out, anchor->position);
+    text_add(out, "%s", indentation_at(anchor->passage, anchor->offset));
   }
 }
 

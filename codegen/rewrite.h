@@ -8,8 +8,11 @@ typedef struct Rewriter Rewriter;
 
 Rewriter *rewriter_new(const Unit *unit);
 
-// Texts at one anchor appear in the order of the calls. `text` has no directive and no `//` comment; it may have lines.
+// Texts at one anchor appear in the order of the calls, and on the anchor's line, which is where debuggers and the
+// compiler's messages then put them. A text has no directive, no `//` comment and no line end.
 void rewrite_insert(Rewriter *rewriter, const Anchor *anchor, const char *text);
+// Defines, at the top of the file, the one macro that a text at `anchor` may use for what takes several lines.
+void rewrite_define(Rewriter *rewriter, const Anchor *anchor, const char *macro, const char *lines);
 bool anchor_is_in_block(const Anchor *anchor);    // a whole statement can be put there, and not only a prefix
 bool anchor_is_declaration(const Anchor *anchor); // a declaration follows, so only another one may be put there
 void rewrite_prepend(Rewriter *rewriter, const char *declarations); // before all of the user's text

@@ -10,10 +10,18 @@
 #include <inttypes.h>
 #include <string.h>
 
+// What is tried before a loop, if that takes several statements.
+typedef struct Macro {
+  const Anchor *anchor;
+  const char *name, *definition;
+} Macro;
+
 typedef struct Splicer {
   Rewriter *rewriter;
   Plans plans;
   Strings declarations; // for the top of the file
+  LIST(Macro) macros;
+  bool may_read_unset;
 } Splicer;
 
 static void declare(Splicer *splicer, const char *line) {
@@ -104,28 +112,13 @@ static void print_load(Splicer *splicer, Text *out, const Plan *plan, const Capt
               address_of_variable(splicer, plan->loop, capture->outer), name);
 }
 
-// The loop may read a variable only where it is set, but it is handed over in any case.
 static void print_loads(Splicer *splicer, Text *out, const Plan *plan) {
-  Text loads = {.depth = out->depth};
-  bool may_read_unset = false;
   FOR_EACH_REF(capture, plan->captures) {
     if (has_temporary(plan, capture) && capture->outer && capture_is_input(capture)) {
-      print_load(splicer, &loads, plan, capture);
-      may_read_unset |= capture->outer->starts_unset;
+      print_load(splicer, out, plan, capture);
+      splicer->may_read_unset |= capture->outer->starts_unset;
     }
   }
-  if (may_read_unset) {
-    declare(splicer, "#define PRANGE_DIAGNOSTIC(words) _Pragma(#words)\n"
-                     "#define PRANGE_ALLOW_UNSET PRANGE_DIAGNOSTIC(GCC diagnostic push) \\\n"
-                     "  PRANGE_DIAGNOSTIC(GCC diagnostic ignored \"-Wpragmas\") \\\n"
-                     "  PRANGE_DIAGNOSTIC(GCC diagnostic ignored \"-Wunknown-warning-option\") \\\n"
-                     "  PRANGE_DIAGNOSTIC(GCC diagnostic ignored \"-Wuninitialized\") \\\n"
-                     "  PRANGE_DIAGNOSTIC(GCC diagnostic ignored \"-Wmaybe-uninitialized\")");
-    text_line(out, "PRANGE_ALLOW_UNSET");
-  }
-  text_add(out, "%s", text_string(&loads));
-  if (may_read_unset)
-    text_line(out, "PRANGE_DIAGNOSTIC(GCC diagnostic pop)");
 }
 
 // Gives the user's variables the results that are due at `site`.
@@ -256,7 +249,7 @@ static const char *try_plans(Splicer *splicer, const SourceLoop *loop) {
   if (is_alone && is_plain_call(own))
     return call_entry(splicer, own);
 
-  Text out = {.depth = 3};
+  Text out = {.depth = 1};
   text_line(&out, "int prange_ran = 0;");
   if (is_alone) {
     print_attempt(splicer, &out, own);
@@ -267,7 +260,9 @@ static const char *try_plans(Splicer *splicer, const SourceLoop *loop) {
     print_attempt_unless_done(splicer, &out, own);
   }
   text_line(&out, "prange_ran;");
-  return format("__extension__({\n%s    })", text_string(&out));
+  PUSH(splicer->macros, (Macro){loop->anchor, format("PRANGE_TRY_LOOP_%d", loop->id),
+                                format("__extension__({\n%s})", text_string(&out))});
+  return LAST(splicer->macros).name;
 }
 
 static void splice_loop(Splicer *splicer, const SourceLoop *loop) {
@@ -310,6 +305,20 @@ static void splice_forgetting(Splicer *splicer, const Plan *plan) {
   }
 }
 
+// A loop may read a variable only where it is set, but it is handed over in any case.
+static void define_macros(const Splicer *splicer) {
+  if (splicer->may_read_unset)
+    rewrite_prepend(splicer->rewriter, "\n#pragma GCC diagnostic push\n"
+                                       "#pragma GCC diagnostic ignored \"-Wpragmas\"\n"
+                                       "#pragma GCC diagnostic ignored \"-Wunknown-warning-option\"\n"
+                                       "#pragma GCC diagnostic ignored \"-Wuninitialized\"\n"
+                                       "#pragma GCC diagnostic ignored \"-Wmaybe-uninitialized\"");
+  FOR_EACH_REF(macro, splicer->macros)
+    rewrite_define(splicer->rewriter, macro->anchor, macro->name, macro->definition);
+  if (splicer->may_read_unset)
+    rewrite_prepend(splicer->rewriter, "\n#pragma GCC diagnostic pop");
+}
+
 void splice_calls(Rewriter *rewriter, const Unit *unit) {
   Splicer splicer = {.rewriter = rewriter};
   FOR_EACH(plan, unit_plans(unit))
@@ -321,4 +330,5 @@ void splice_calls(Rewriter *rewriter, const Unit *unit) {
     splice_loop(&splicer, loop);
   if (splicer.declarations.count)
     rewrite_prepend(rewriter, format("%s\n", string_join(splicer.declarations, "\n")));
+  define_macros(&splicer);
 }

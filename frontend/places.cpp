@@ -150,6 +150,9 @@ void Places::MacroExpands(const clang::Token &name, const clang::MacroDefinition
   use.last = std::max(use.last, sources_.getExpansionRange(range.getEnd()).getEnd());
   if (name.getIdentifierInfo()->isStr("__COUNTER__"))
     use.obstacle = "__COUNTER__";
+  // In a macro's use that spans lines, gcc takes the first and Clang the last. Clang has yet to look at this token.
+  if (is_for_gcc_ && name.getIdentifierInfo()->isStr("__LINE__"))
+    const_cast<clang::Token &>(name).setLocation(begin);
 }
 
 const char *Places::token_obstacle(const clang::Token &token) const {
@@ -178,7 +181,7 @@ void Places::see_token(const clang::Token &token) {
     hinted_tokens_[token.getLocation()] = std::exchange(hints_, std::nullopt)->first;
   if (token.getLocation().isFileID())
     return;
-  MacroUse &use = use_around(token.getLocation());
+  MacroUse &use = uses_[sources_.getExpansionLoc(token.getLocation())]; // MacroExpands has seen where it ends
   use.token_positions[token.getLocation()] = use.tokens.size();
   use.tokens.push_back(token);
   if (!use.obstacle)
