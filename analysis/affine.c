@@ -71,11 +71,22 @@ static bool is_connective(const Term *term) {
   return term->kind == TERM_NOT || term->kind == TERM_AND || term->kind == TERM_OR;
 }
 
+// isl would pair each piece of one with each of the other.
+static bool have_too_many_pieces(Scene *scene, const Term *term) {
+  isl_pw_aff *a = affine_value(scene, term_operand(term, 0)), *b = affine_value(scene, term_operand(term, 1));
+  int pairs = isl_pw_aff_n_piece(a) * isl_pw_aff_n_piece(b);
+  isl_pw_aff_free(a);
+  isl_pw_aff_free(b);
+  return pairs > MOST_PIECES;
+}
+
 static __isl_give isl_pw_aff *convert_binary(Scene *scene, Term *term) {
   Term *right = term_operand(term, 1);
   bool scales = term->kind >= TERM_MULTIPLY && term->kind <= TERM_FLOOR_DIVIDE;
   if (scales && (right->kind != TERM_CONSTANT || (term->kind != TERM_MULTIPLY && right->value <= 0) ||
                  right->value > INT32_MAX || right->value < INT32_MIN))
+    return NULL;
+  if (have_too_many_pieces(scene, term))
     return NULL;
   isl_pw_aff *a = affine_value(scene, term_operand(term, 0)), *b = affine_value(scene, right);
   switch (term->kind) {
@@ -139,6 +150,8 @@ static __isl_give isl_set *comparison(Op op, __isl_take isl_pw_aff *a, __isl_tak
 }
 
 static __isl_give isl_set *convert_truth(Scene *scene, Term *truth) {
+  if (compares_integers(truth) && have_too_many_pieces(scene, truth))
+    return NULL;
   if (compares_integers(truth))
     return comparison(truth->op, affine_value(scene, term_operand(truth, 0)),
                       affine_value(scene, term_operand(truth, 1)));

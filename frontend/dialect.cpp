@@ -179,7 +179,6 @@ Dialect::Dialect(const FrontendInput &input) : flags_(plain_flags(input.compiler
 }
 
 void Dialect::read_answer(StringRef answer) {
-
   for (StringRef line : llvm::split(answer, '\n')) {
     if (line.consume_front("#define ")) {
       macros_.emplace_back(line);
@@ -194,7 +193,7 @@ void Dialect::read_answer(StringRef answer) {
 
 StringRef Dialect::macro_value(StringRef name) const {
   for (StringRef definition : macros_)
-    if (macro_name(definition) == name)
+    if (definition.starts_with(name) && macro_name(definition) == name)
       return definition.drop_front(name.size()).trim();
   return "";
 }

@@ -3,13 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-// AddressSanitizer sees an overrun only if each object has a chunk of its own.
-#ifdef PRANGE_SANITIZE
-enum { CHUNK_BYTES = 0, ALIGNMENT = 16 };
-#else
-enum { CHUNK_BYTES = 1 << 18, ALIGNMENT = 16 };
-#endif
+enum { ALIGNMENT = 16, HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef struct Chunk {
   struct Chunk *next;
@@ -26,21 +22,32 @@ typedef struct Cleanup {
 static Chunk *chunks;
 static Cleanup *cleanups;
 
-static void add_chunk(size_t size) {
-  Chunk *chunk = calloc(1, sizeof(Chunk) + size);
+// Zeroed. Taking memory from the system in small pages would be a quarter of prange's time.
+static Chunk *new_chunk(size_t bytes) {
+#ifdef PRANGE_SANITIZE
+  size_t size = sizeof(Chunk) + bytes; // AddressSanitizer sees an overrun only if each object has a chunk of its own
+  Chunk *chunk = calloc(1, size);
+#else
+  size_t size = (sizeof(Chunk) + bytes + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+  Chunk *chunk = aligned_alloc(HUGE_PAGE_BYTES, size);
+  if (chunk) {
+    madvise(chunk, size, MADV_HUGEPAGE);
+    memset(chunk, 0, size);
+  }
+#endif
   if (!chunk) {
     fputs("prange: error: out of memory\n", stderr);
     exit(1);
   }
   chunk->next = chunks;
-  chunk->size = size;
-  chunks = chunk;
+  chunk->size = size - sizeof(Chunk);
+  return chunk;
 }
 
 void *arena_alloc(size_t bytes) {
   bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
   if (!chunks || chunks->size - chunks->used < bytes)
-    add_chunk(bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES);
+    chunks = new_chunk(bytes);
   chunks->used += bytes;
   return chunks->bytes + chunks->used - bytes;
 }
@@ -106,13 +113,37 @@ void map_put(Map *map, const void *key, const void *value) {
   *slot = (MapSlot){key, value};
 }
 
+// Most patterns have no conversion but %s, which the C library is slow at. Returns the length, or -1 if there is
+// another or the text does not fit.
+static int join_quickly(char *text, size_t size, const char *pattern, va_list arguments) {
+  size_t length = 0;
+  for (const char *at = pattern; *at; at++) {
+    bool converts = *at == '%';
+    const char *piece = !converts ? at : *++at == 's' ? va_arg(arguments, const char *) : NULL;
+    size_t count = piece && converts ? strlen(piece) : 1;
+    if (!piece || length + count >= size)
+      return -1;
+    memcpy(text + length, piece, count);
+    length += count;
+  }
+  return (int)length;
+}
+
 char *format_list(const char *pattern, va_list arguments) {
+  char brief[512];
   va_list again;
   va_copy(again, arguments);
-  size_t size = (size_t)vsnprintf(NULL, 0, pattern, again) + 1;
+  int length = join_quickly(brief, sizeof brief, pattern, again);
   va_end(again);
-  char *text = arena_alloc(size);
-  vsnprintf(text, size, pattern, arguments);
+  if (length < 0) {
+    va_copy(again, arguments);
+    length = vsnprintf(brief, sizeof brief, pattern, again);
+    va_end(again);
+  }
+  if ((size_t)length < sizeof brief)
+    return string_slice(brief, (size_t)length);
+  char *text = arena_alloc((size_t)length + 1);
+  vsnprintf(text, (size_t)length + 1, pattern, arguments);
   return text;
 }
 
@@ -139,7 +170,7 @@ char *string_join(Strings parts, const char *separator) {
   return text;
 }
 
-bool string_equal(const char *a, const char *b) { return a == b || (a && b && strcmp(a, b) == 0); }
+bool string_equal(const char *a, const char *b) { return a == b || (a && b && *a == *b && strcmp(a, b) == 0); }
 
 bool string_starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
 

@@ -14,6 +14,13 @@ Exprs exprs_of(int count, const Expr *const *items) {
   return (Exprs){arena_copy((const void *)items, (size_t)count * sizeof *items), count, count};
 }
 
+// Many nodes fold away, so one goes to the arena only if it stays.
+static const Expr *folded(const Expr *node) {
+  const Expr *simpler = fold_expr(node);
+  return simpler == node ? arena_copy(node, sizeof *node) : simpler;
+}
+#define FOLDED(...) folded(&(Expr){__VA_ARGS__})
+
 const Expr *expr_int(const Type *type, int64_t value) {
   return MAKE(Expr, .kind = EXPR_INT, .type = type, .bits = wrap_bits(type, (uint64_t)value));
 }
@@ -45,19 +52,19 @@ const Expr *expr_function(Function *function) {
 }
 
 const Expr *expr_index(const Expr *base, const Expr *index) {
-  return fold_expr(MAKE(Expr, .kind = EXPR_INDEX, .type = base->type->element, .operands = EXPRS(base, index)));
+  return FOLDED(.kind = EXPR_INDEX, .type = base->type->element, .operands = EXPRS(base, index));
 }
 
 const Expr *expr_deref(const Expr *pointer) { return expr_index(pointer, expr_int(type_int(), 0)); }
 
 const Expr *expr_field(const Expr *record, const Field *field) {
-  return fold_expr(MAKE(Expr, .kind = EXPR_FIELD, .type = field->type, .operands = EXPRS(record), .field = field,
-                        .may_alias = record->may_alias || record->type->is_union));
+  return FOLDED(.kind = EXPR_FIELD, .type = field->type, .operands = EXPRS(record), .field = field,
+                .may_alias = record->may_alias || record->type->is_union);
 }
 
 const Expr *expr_address(const Expr *lvalue) {
-  return fold_expr(MAKE(Expr, .kind = EXPR_ADDRESS, .type = type_pointer(lvalue->type), .loc = lvalue->loc,
-                        .operands = EXPRS(lvalue)));
+  return FOLDED(.kind = EXPR_ADDRESS, .type = type_pointer(lvalue->type), .loc = lvalue->loc,
+                .operands = EXPRS(lvalue));
 }
 
 const Expr *expr_offset(const Expr *pointer, const Expr *bytes) {
@@ -72,7 +79,7 @@ const Expr *expr_unary(Op op, const Expr *operand) {
     type = type_int();
   else if ((op == OP_REAL || op == OP_IMAGINARY) && type->kind == TYPE_COMPLEX)
     type = type->element;
-  return fold_expr(MAKE(Expr, .kind = EXPR_UNARY, .op = op, .type = type, .operands = EXPRS(operand)));
+  return FOLDED(.kind = EXPR_UNARY, .op = op, .type = type, .operands = EXPRS(operand));
 }
 
 static const Type *binary_type(Op op, const Type *left, const Type *right) {
@@ -87,17 +94,17 @@ static const Type *binary_type(Op op, const Type *left, const Type *right) {
 
 const Expr *expr_binary(Op op, const Expr *left, const Expr *right) {
   const Type *type = binary_type(op, left->type, right->type);
-  return fold_expr(MAKE(Expr, .kind = EXPR_BINARY, .op = op, .type = type, .operands = EXPRS(left, right)));
+  return FOLDED(.kind = EXPR_BINARY, .op = op, .type = type, .operands = EXPRS(left, right));
 }
 
 const Expr *expr_select(const Expr *test, const Expr *if_true, const Expr *if_false) {
-  return fold_expr(MAKE(Expr, .kind = EXPR_SELECT, .type = if_true->type, .operands = EXPRS(test, if_true, if_false)));
+  return FOLDED(.kind = EXPR_SELECT, .type = if_true->type, .operands = EXPRS(test, if_true, if_false));
 }
 
 const Expr *expr_cast(const Type *type, const Expr *operand) {
   if (type == operand->type)
     return operand;
-  return fold_expr(MAKE(Expr, .kind = EXPR_CAST, .type = type, .loc = operand->loc, .operands = EXPRS(operand)));
+  return FOLDED(.kind = EXPR_CAST, .type = type, .loc = operand->loc, .operands = EXPRS(operand));
 }
 
 const Expr *expr_call(Function *function, Exprs arguments) {
@@ -115,9 +122,9 @@ const Expr *expr_at(const Expr *expr, Loc loc) {
 }
 
 const Expr *expr_with_operands(const Expr *expr, Exprs operands) {
-  Expr *copy = arena_copy(expr, sizeof *expr);
-  copy->operands = operands;
-  return fold_expr(copy);
+  Expr copy = *expr;
+  copy.operands = operands;
+  return folded(&copy);
 }
 
 bool expr_is_int(const Expr *expr, int64_t value) { return expr->kind == EXPR_INT && expr->bits == (uint64_t)value; }

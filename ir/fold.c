@@ -70,9 +70,11 @@ bool fold_integers(Op op, const Type *type, __int128 a, __int128 b, __int128 *re
 static __int128 value_of(const Expr *constant) { return bits_value(constant->type, constant->bits); }
 
 static const Expr *constant(const Expr *like, __int128 value) {
-  return fits_in_bits(like->type, value) || like->type->size <= 8
-             ? expr_at(expr_int(like->type, like->type->kind == TYPE_BOOL ? value != 0 : (int64_t)value), like->loc)
-             : like;
+  const Type *type = like->type;
+  if (type->size > 8 && !fits_in_bits(type, value))
+    return like;
+  return MAKE(Expr, .kind = EXPR_INT, .type = type, .loc = like->loc,
+              .bits = wrap_bits(type, type->kind == TYPE_BOOL ? value != 0 : (uint64_t)value));
 }
 
 static const Expr *truth_of(const Expr *test) {

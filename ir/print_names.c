@@ -1,5 +1,6 @@
 // ir/print_names.c: the names and types in printed code; see ir/print.h.
 #include <ctype.h>
+#include <string.h>
 
 #include "ir/library.h"
 #include "ir/print_state.h"
@@ -25,15 +26,15 @@ static bool is_reserved(const Printer *printer, const char *name) {
 
 // The name without what the target compiler may reject.
 static const char *spellable(const Printer *printer, const char *name) {
-  Text text = {0};
+  char *text = arena_alloc(strlen("x00") * strlen(name) + 1), *end = text;
   for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
     bool is_ascii = *at < 0x80;
     if (!is_ascii && printer_dialect(printer)->is_cxx)
-      text_add(&text, "x%02x", *at);
+      end = stpcpy(end, format("x%02x", *at));
     else
-      text_add(&text, "%c", is_ascii && !isalnum(*at) ? '_' : *at);
+      *end++ = (char)(is_ascii && !isalnum(*at) ? '_' : *at);
   }
-  return text_string(&text);
+  return text;
 }
 
 static const char *claim(const Printer *printer, NameSpace *space, const char *wish) {
@@ -47,9 +48,10 @@ static const char *claim(const Printer *printer, NameSpace *space, const char *w
 }
 
 static const char *name_once(const Printer *printer, NameSpace *space, const void *thing, const char *wish) {
-  if (!map_get(&space->of, thing))
-    map_put(&space->of, thing, claim(printer, space, wish));
-  return map_get(&space->of, thing);
+  const char *name = map_get(&space->of, thing);
+  if (!name)
+    map_put(&space->of, thing, name = claim(printer, space, wish));
+  return name;
 }
 
 void print_reset_names(Printer *printer) {

@@ -18,10 +18,13 @@ void text_append(Text *out, const char *bytes, size_t length) {
     char *larger = arena_alloc(out->capacity);
     out->bytes = out->length ? memcpy(larger, out->bytes, out->length) : larger;
   }
-  for (size_t i = 0; i < length; i++) {
-    out->bytes[out->length++] = bytes[i];
-    out->line += bytes[i] == '\n';
-  }
+  int line_ends = 0;
+  for (size_t i = 0; i < length; i++)
+    line_ends += bytes[i] == '\n';
+  out->line += line_ends;
+  if (length)
+    memcpy(out->bytes + out->length, bytes, length);
+  out->length += length;
   out->bytes[out->length] = '\0';
 }
 

@@ -30,6 +30,7 @@ struct Function {
   bool ends_program;               // it has no `body`, but surely ends in exit or abort, and not in longjmp
   bool has_unstructured_jumps;     // somewhere in the body, so statements may run in another order than the tree's
   bool is_foreign;                 // comes from a --with file, so the user's file cannot name it
+  const struct Outline *outline;   // analysis/outline.h keeps its findings here
   const struct Overview *overview; // analysis/alias.h keeps its findings here
   struct Summary *summary;         // and analysis/memory_effects.c its own
   const struct Effects *effects;   // analysis/effects.h keeps its answer here

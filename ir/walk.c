@@ -1,7 +1,7 @@
 #include "ir/walk.h"
 
 const Expr *walk_expr(const Expr *expr, const Walker *walker) {
-  if (!expr || (!walker->before_expr && !walker->after_expr))
+  if (!expr)
     return expr;
   const Expr *replacement = walker->before_expr ? walker->before_expr(expr, walker->context) : NULL;
   if (replacement)
@@ -36,7 +36,7 @@ static void walk_statements(Stmt *block, const Walker *walker) {
       walk_inside(stmt, walker);
     return;
   }
-  Stmt *kept = stmt_block();
+  Stmt *kept = &(Stmt){.kind = STMT_BLOCK};
   FOR_EACH(stmt, block->statements) {
     Stmt *result = walk_inside(stmt, walker) ? walker->after_stmt(stmt, walker->context) : stmt;
     if (result && result != stmt && result->kind == STMT_BLOCK && !stmt_is_left(result))
@@ -47,25 +47,37 @@ static void walk_statements(Stmt *block, const Walker *walker) {
   block->statements = kept->statements;
 }
 
+static void walk_part(Stmt *block, const Walker *walker) {
+  if (block)
+    walk_inside(block, walker);
+}
+
 static bool walk_inside(Stmt *stmt, const Walker *walker) {
-  if (!stmt || (walker->before_stmt && !walker->before_stmt(stmt, walker->context)))
+  if (walker->before_stmt && !walker->before_stmt(stmt, walker->context))
     return false;
-  walk_statements(stmt, walker);
-  walk_inside(stmt->init, walker);
-  walk_inside(stmt->test, walker);
-  walk_operands(stmt, walker);
-  walk_inside(stmt->body, walker);
-  walk_inside(stmt->otherwise, walker);
-  walk_inside(stmt->step, walker);
+  if (stmt->statements.count)
+    walk_statements(stmt, walker);
+  walk_part(stmt->init, walker);
+  walk_part(stmt->test, walker);
+  if (walker->before_expr || walker->after_expr)
+    walk_operands(stmt, walker);
+  walk_part(stmt->body, walker);
+  walk_part(stmt->otherwise, walker);
+  walk_part(stmt->step, walker);
   return true;
 }
 
-void walk_stmt(Stmt *root, const Walker *walker) { walk_inside(root, walker); }
+void walk_stmt(Stmt *root, const Walker *walker) { walk_part(root, walker); }
 
 Stmts stmt_children(const Stmt *stmt) {
   if (stmt->kind == STMT_BLOCK)
     return stmt->statements;
-  return stmt->body ? BLOCK(stmt->init, stmt->test, stmt->body, stmt->otherwise, stmt->step)->statements : (Stmts){0};
+  Stmt *const parts[] = {stmt->init, stmt->test, stmt->body, stmt->otherwise, stmt->step};
+  Stmts children = {0};
+  for (int i = 0; i < COUNT_OF(parts); i++)
+    if (parts[i])
+      PUSH(children, parts[i]);
+  return children;
 }
 
 static bool collect_stmt(Stmt *stmt, void *list) {
@@ -138,7 +150,23 @@ bool stmt_contains(const Stmt *root, const Stmt *stmt) { return stmt_any(root, i
 bool stmt_has_kind(const Stmt *root, StmtKind kind) { return stmt_any(root, has_kind, &kind); }
 bool stmt_is_left(const Stmt *stmt) { return stmt_any(stmt, leaves, stmt); }
 bool stmt_may_escape(const Stmt *stmt) { return stmt_any(stmt, escapes, stmt); }
-int stmt_size(const Stmt *root) { return stmt_descendants(root).count + stmt_nodes(root).count; }
+
+static bool count_stmt(Stmt *stmt, void *count) {
+  (void)stmt;
+  ++*(int *)count;
+  return true;
+}
+
+static const Expr *count_expr(const Expr *expr, void *count) {
+  ++*(int *)count;
+  return expr;
+}
+
+int stmt_size(const Stmt *root) {
+  int count = 0;
+  walk_stmt((Stmt *)root, &(Walker){.before_stmt = count_stmt, .after_expr = count_expr, .context = &count});
+  return count;
+}
 
 typedef struct Substitution {
   const Var *var;

@@ -1,5 +1,6 @@
 // transforms/fuse.c: plans neighbouring parallel loops as one. That is right exactly if the iterations of the joint
 // loop are independent, so fusion needs no test of its own.
+#include "analysis/outline.h"
 #include "ir/walk.h"
 #include "transforms/passes.h"
 #include "transforms/plan/plan_loops.h"
@@ -7,19 +8,11 @@
 // Each attempt plans all the loops so far again.
 enum { MOST_FUSED = 8 };
 
-static const Stmt *block_holding(const Stmt *around, const Stmt *stmt) {
-  if (CONTAINS(around->statements, stmt))
-    return around;
-  FOR_EACH(child, stmt_children(around)) {
-    const Stmt *block = block_holding(child, stmt);
-    if (block)
-      return block;
-  }
-  return NULL;
-}
-
-static bool holds_loop(const Stmt *stmt, const void *loop) {
-  return stmt->kind == STMT_OPAQUE && stmt_contains(stmt, loop);
+static bool is_inside_opaque(const SourceLoop *loop) {
+  const Stmt *stmt = loop->stmt;
+  while (stmt && stmt->kind != STMT_OPAQUE)
+    stmt = enclosing_statement(loop->function, stmt);
+  return stmt != NULL;
 }
 
 static bool has_clauses(const Clauses *clauses) {
@@ -59,7 +52,7 @@ static const char *objection(const SourceLoop *first, const SourceLoop *later) {
   const Plan *a = first->plan, *b = later->plan;
   if (has_clauses(&first->clauses) || has_clauses(&later->clauses) || first->clauses.place != later->clauses.place)
     return "a loop with clauses runs by itself";
-  if (!function->entry || function->has_unstructured_jumps || stmt_any(function->body, holds_loop, first->stmt))
+  if (!function->entry || function->has_unstructured_jumps || is_inside_opaque(first))
     return "other threads or jumps may come between the loops";
   if (has_sweep(a, is_search) || has_sweep(b, is_search))
     return "a loop that may stop early runs by itself";
@@ -124,7 +117,7 @@ static void adopt_remarks(SourceLoop *first) {
 }
 
 static SourceLoop *next_neighbour(const SourceLoop *loop) {
-  const Stmt *block = block_holding(loop->function->body, loop->stmt);
+  const Stmt *block = enclosing_statement(loop->function, loop->stmt);
   bool is_after = false;
   FOR_EACH(stmt, block->statements) {
     if (is_after && stmt->source && stmt->source->status == LOOP_PARALLEL)

@@ -1,5 +1,6 @@
 // transforms/plan/bands.c: what each iteration touches, so that run time can tell how far the iterations of one run
 // depend on those of the run before.
+#include "analysis/outline.h"
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
 
@@ -81,8 +82,8 @@ static bool add_bands(Draft *draft, Bands *bands, TermWriter *writer, const Grou
 }
 
 static bool is_repeated(const SourceLoop *source) {
-  FOR_EACH(stmt, stmt_descendants(source->function->body))
-    if (stmt->kind == STMT_LOOP && stmt_contains(stmt->body, source->stmt))
+  for (const Stmt *inner = source->stmt, *outer; (outer = enclosing_statement(source->function, inner)); inner = outer)
+    if (outer->kind == STMT_LOOP && inner == outer->body)
       return true;
   return false;
 }

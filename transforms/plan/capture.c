@@ -2,6 +2,7 @@
 // A local scalar comes by value. Anything that a pointer could reach comes by address, and if it is a scalar that the
 // loop only names, it becomes a cell at once.
 #include "analysis/effects.h"
+#include "analysis/outline.h"
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/plan/draft.h"
@@ -150,7 +151,7 @@ const Expr *captured_expr(const Draft *draft, const Expr *expr) {
 
 static bool is_hidden(const Draft *draft, const Var *var) {
   const Function *function = draft->source->function;
-  FOR_EACH(other, stmt_declared_variables(function->body))
+  FOR_EACH(other, declared_variables(function))
     if (other != var && string_equal(other->name, var->name))
       return true;
   return var->spelling || var->loc.file != draft->source->loc.file || var->loc.line >= draft->source->loc.line;
@@ -164,11 +165,9 @@ void capture_too(Draft *draft, const Expr *expr) {
 
 // `int n = 1000` and `int last = n - 1` tell analysis more than two unrelated numbers.
 static void define_stable_values(Draft *draft) {
-  FOR_EACH(stmt, stmt_descendants(draft->source->function->body)) {
-    Var *var = stmt->kind == STMT_DECLARE && type_is_integer(stmt->var->type) && !variable_is_exposed(stmt->var)
-                   ? map_get(&draft->captured, stmt->var)
-                   : NULL;
-    const Expr *value = var ? captured_expr(draft, stable_value(draft->source->function, stmt->var)) : NULL;
+  FOR_EACH(outer, declared_variables(draft->source->function)) {
+    Var *var = type_is_integer(outer->type) && !variable_is_exposed(outer) ? map_get(&draft->captured, outer) : NULL;
+    const Expr *value = var ? captured_expr(draft, stable_value(draft->source->function, outer)) : NULL;
     Term *term = value ? examine_host_expr(&draft->scene, value) : NULL;
     bool is_polynomial = term != NULL;
     if (term)

@@ -1,6 +1,7 @@
 // transforms/plan/extract.c: copies a loop out of its function, or makes one loop of several.
 // Each loop gets its own version of the local variables that it writes, so fused loops share only memory.
 #include "analysis/liveness.h"
+#include "analysis/outline.h"
 #include "ir/walk.h"
 #include "transforms/normalize/normalize.h"
 #include "transforms/plan/clauses.h"
@@ -165,12 +166,11 @@ static bool pass_statement(Extraction *extraction, const Stmt *between) {
 }
 
 static bool pass_statements(Extraction *extraction, const SourceLoop *from, const SourceLoop *to) {
-  FOR_EACH(block, stmt_descendants(extraction->function->body)) {
-    int position = list_find((const void *)block->statements.items, block->statements.count, from->stmt);
-    for (int i = position + 1; position >= 0 && block->statements.items[i] != to->stmt; i++)
-      if (!pass_statement(extraction, block->statements.items[i]))
-        return false;
-  }
+  Stmts statements = enclosing_statement(extraction->function, from->stmt)->statements;
+  int position = list_find((const void *)statements.items, statements.count, from->stmt);
+  for (int i = position + 1; statements.items[i] != to->stmt; i++)
+    if (!pass_statement(extraction, statements.items[i]))
+      return false;
   return true;
 }
 

@@ -62,7 +62,9 @@ Shape shape_of_place(const Shapes *shapes, const Expr *lvalue) {
     return shape_of(shapes, lvalue).kind == SHAPE_UNIFORM ? uniform : varying;
   const Expr *base = operand(lvalue, 0);
   Shape start = base->type->kind == TYPE_ARRAY ? shape_of_place(shapes, base) : shape_of(shapes, base);
-  return combined(OP_ADD, start, scaled(shapes, shape_of(shapes, operand(lvalue, 1)), expr_long(lvalue->type->size)));
+  Shape index = shape_of(shapes, operand(lvalue, 1));
+  return combined(OP_ADD, start,
+                  index.kind == SHAPE_LINEAR ? scaled(shapes, index, expr_long(lvalue->type->size)) : index);
 }
 
 // Where C defines no overflow, or wraps just as addresses do.

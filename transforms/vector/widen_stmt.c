@@ -198,8 +198,13 @@ static void leave(Widener *widener, Context outer) {
   widener->frequency = outer.frequency;
 }
 
+// The code will be thrown away, and the loop tried with fewer lanes.
+static bool is_futile(const Widener *widener) { return widener->needs_wide_lanes && !widener->takes_wide_in_turn; }
+
 static void widen_statements(Widener *widener, const Stmt *block) {
   FOR_EACH(stmt, block->statements) {
+    if (is_futile(widener))
+      break;
     widen_stmt(widener, stmt);
     if (stmt->kind == STMT_EXIT)
       break;
@@ -364,7 +369,7 @@ void widen_body(Widener *widener, const Parts *mask) {
       give_up(widener, format("the address of '%s' is taken", var->name));
   if (stmt_any(body, has_odd_exit, NULL))
     give_up(widener, "it jumps inside the head of a loop");
-  if (widener->failure)
+  if (widener->failure || is_futile(widener))
     return;
   widener->mask = mask;
   Stmt *widened = widen_scope(widener, body);
