@@ -144,8 +144,7 @@ static bool leaks(const Stmt *stmt, const void *pointer) {
          carries(stmt->value, pointer);
 }
 
-// The allocation that is the only source of the pointer's value, through the temporary that took its result.
-static const Stmt *allocation_of(const Function *function, const Var *pointer) {
+const Stmt *allocation_of(const Function *function, const Var *pointer) {
   Stmts writers = writers_of(function, pointer);
   if (writers.count != 1 || !is_fully_visible(function, pointer))
     return NULL;

@@ -18,6 +18,8 @@ bool variable_is_stable(const Function *function, const Var *var); // it keeps i
 
 // The first value of a stable variable, if other stable variables alone give it; else NULL.
 const Expr *stable_value(const Function *function, const Var *var);
+// The allocation that is the only source of the pointer's value; may be NULL.
+const Stmt *allocation_of(const Function *function, const Var *pointer);
 // Whether code outside `loops` may read the object, or what the pointer points to, or hand its address on.
 bool memory_is_read_elsewhere(const Function *function, Stmts loops, Var *var);
 

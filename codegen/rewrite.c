@@ -176,7 +176,9 @@ static const char *indentation_at(const Passage *passage, int offset) {
 static void print_insertion(const Rewriter *rewriter, Text *out, const Insertion *insertion) {
   const Anchor *anchor = insertion->anchor;
   bool is_before_directive = anchor->passage->text[anchor->offset] == '#';
-  bool may_add_lines = anchor->passage->file && (anchor->position.line <= LAST_C89_LINE || is_before_directive);
+  bool is_prefix = *insertion->text && insertion->text[strlen(insertion->text) - 1] == '_';
+  bool may_add_lines =
+      anchor->passage->file && !is_prefix && (anchor->position.line <= LAST_C89_LINE || is_before_directive);
   Strings macros = may_add_lines ? macros_in_the_way(rewriter, insertion) : (Strings){0};
   FOR_EACH(name, macros)
     text_add(out, "\n#pragma push_macro(\"%s\")\n#undef %s\n", name, name);

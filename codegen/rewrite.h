@@ -10,6 +10,7 @@ Rewriter *rewriter_new(const Unit *unit);
 
 // Texts at one anchor appear in the order of the calls, and on the anchor's line, which is where debuggers and the
 // compiler's messages then put them. A text has no directive, no `//` comment and no line end.
+// One that ends in `_` becomes part of the name that follows.
 void rewrite_insert(Rewriter *rewriter, const Anchor *anchor, const char *text);
 // Defines, at the top of the file, the one macro that a text at `anchor` may use for what takes several lines.
 void rewrite_define(Rewriter *rewriter, const Anchor *anchor, const char *macro, const char *lines);

@@ -6,6 +6,7 @@
 #include "codegen/entry.h"
 #include "ir/cpu.h"
 #include "ir/gpu.h"
+#include "ir/library.h"
 #include "ir/text.h"
 #include <inttypes.h>
 #include <string.h>
@@ -226,6 +227,32 @@ static void print_delivery(Splicer *splicer, Text *out, const Plan *plan, const 
   text_close(out);
 }
 
+// The user's call becomes one of a macro, which only notes its arguments. Returns the call that makes up for it.
+static const char *postpone(Splicer *splicer, const Plan *plan, const Postponed *block) {
+  const char *prefix = format("prange_later%d_%d_", plan->loop->id, (int)(block - plan->postponed.items));
+  const char *function = stmt_callee(block->allocation)->name;
+  Strings parameters = {0}, notes = {0}, sizes = {0};
+  for (int i = 0; i < block->allocation->arguments.count; i++) {
+    PUSH(parameters, format("size%d", i));
+    PUSH(sizes, format("%s%d", prefix, i));
+    PUSH(notes, format("%s = (%s)", LAST(sizes), LAST(parameters)));
+  }
+  rewrite_insert(splicer->rewriter, plan->loop->function->entry,
+                 format(" __SIZE_TYPE__ %s = 0;", string_join(sizes, " = 0, ")));
+  declare(splicer, format("#define %s%s(%s) (%s, (void *)0)", prefix, function, string_join(parameters, ", "),
+                          string_join(notes, ", ")));
+  rewrite_insert(splicer->rewriter, block->allocation->callee_anchor, prefix);
+  return format("%s(%s)", library_builtin_name(stmt_callee(block->allocation)), string_join(sizes, ", "));
+}
+
+static void print_postponed_allocations(Splicer *splicer, Text *out, const Plan *plan) {
+  FOR_EACH_REF(block, plan->postponed) {
+    text_open(out, "if (!prange_ran && !%s)", spelling(block->pointer));
+    text_line(out, "%s = %s;", spelling(block->pointer), postpone(splicer, plan, block));
+    text_close(out);
+  }
+}
+
 // ---- One loop
 
 static void print_attempt_unless_done(Splicer *splicer, Text *out, const Plan *plan) {
@@ -257,6 +284,8 @@ static const char *try_plans(Splicer *splicer, const SourceLoop *loop) {
     FOR_EACH(plan, earlier)
       print_delivery(splicer, &out, plan, loop);
     print_attempt_unless_done(splicer, &out, plan_as_called(loop->fused_plan));
+    if (loop->fused_plan)
+      print_postponed_allocations(splicer, &out, loop->fused_plan);
     print_attempt_unless_done(splicer, &out, own);
   }
   text_line(&out, "prange_ran;");

@@ -124,6 +124,10 @@ const Expr *Lowering::call(const clang::CallExpr *node, bool is_used) {
   Stmt *stmt = stmt_new(STMT_CALL, {});
   stmt->value = target;
   stmt->arguments = arguments;
+  clang::SourceLocation name = node->getCallee()->IgnoreParenImpCasts()->getBeginLoc();
+  if (anchors_statements_ && library_role(function) == LIBRARY_ALLOCATE && direct->getName() == function->name &&
+      name.isFileID() && name == node->getBeginLoc())
+    stmt->callee_anchor = places_.anchor(places_.gap_before(name), /*is_in_block=*/false);
   const Type *result = target->type->element->element;
   if (is_used && result->kind == TYPE_VOID)
     return opaque_value(node, "a call whose declaration does not match the definition");

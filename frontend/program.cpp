@@ -131,6 +131,7 @@ Var *Program::variable(const clang::VarDecl *any, const Function *owner) {
     var->declared_align = file.context().getDeclAlign(decl, /*ForAlignof=*/true).getQuantity();
   var->starts_unset =
       decl->hasLocalStorage() && !decl->hasInit() && !var->is_vla && !llvm::isa<clang::ParmVarDecl>(decl);
+  var->is_const = decl->getType().isConstQualified();
   var->is_register = decl->getStorageClass() == clang::SC_Register;
   var->is_restrict = decl->getType().isRestrictQualified();
   var->is_thread_local =

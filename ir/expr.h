@@ -28,7 +28,7 @@ typedef struct Var {
   int64_t declared_align;  // 0 if none
   bool is_temporary;       // the user did not write it
   bool starts_unset;       // automatic, and declared without an initial value
-  bool is_register, is_restrict, is_thread_local;
+  bool is_const, is_register, is_restrict, is_thread_local;
   bool is_address_taken; // anywhere in its function, by `&` or array decay other than for a subscript
   bool is_vla;           // a pointer that stands for a variable-length array; see STMT_ALLOCATE
   bool is_foreign;       // comes from a --with file, so the user's file cannot name it

@@ -203,6 +203,12 @@ typedef struct Departure {
   const char *label; // NULL for `return`
 } Departure;
 
+// A block that a fused plan has no use for. The user's code allocates it only if that plan gives up.
+typedef struct Postponed {
+  const Var *pointer;
+  const Stmt *allocation;
+} Postponed;
+
 typedef struct Plan {
   SourceLoop *loop;
   SourceLoops fused;  // later loops whose work it does too
@@ -217,6 +223,7 @@ typedef struct Plan {
   Footprints footprints;
   Var *outcome; // int, the entry's result after the last step: 1, or 2 plus the position of the departure taken
   LIST(Departure) departures;
+  LIST(Postponed) postponed;
   Remarks remarks;
   const Bands *bands;    // NULL unless the loop stands in another, and its accesses move evenly
   const Stmt *time_loop; // the serial loop until whose end the main sweep may wait in the CPU's queue; may be NULL

@@ -37,6 +37,7 @@ struct Stmt {
 
   // The place just before the user's statement, on the first statement lowered from it; else NULL.
   const Anchor *anchor;
+  const Anchor *callee_anchor;           // just before the name of an allocation function; may be NULL
   struct SourceLoop *source;             // of a loop; NULL if the user wrote no loop, or it is not in the report
   const struct InnerLoop *inner;         // of a loop in a plan; may be NULL
   const struct Scratch *scratch;         // of an allocation in a plan; NULL means a VLA on the stack

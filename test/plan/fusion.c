@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 // CHECK-DAG: #1 fused into #0
-// CHECK-DAG: the temporary 't' is never stored
+// CHECK-DAG: the temporary 't' is never stored or allocated
 // CHECK-DAG: the inner loops on lines [[@LINE+7]] and [[@LINE+12]] are fused too
 long through_temporary(int n, int m, const int *x) {
   int *t = malloc(sizeof *t * n * m);

@@ -1,6 +1,7 @@
 // transforms/plan/contract.c: finishes a fusion. Inner loops over one range become one too, and a temporary array that
 // the fused loop no longer needs becomes a variable.
 #include "analysis/polynomial.h"
+#include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
 
@@ -114,6 +115,32 @@ static bool holds_one_value(Accesses accesses) {
   return true;
 }
 
+// Beside the loops, only its allocation and `free` may name the pointer: a failure must reach the user's own test.
+static bool is_used_outside(const Draft *draft, const Stmt *stmt, const Var *pointer) {
+  FOR_EACH(source, draft->sources)
+    if (stmt == source->stmt)
+      return false;
+  FOR_EACH(expr, stmt_operands(stmt))
+    if (expr_mentions(expr, pointer) && library_role(stmt_callee(stmt)) != LIBRARY_FREE &&
+        !(expr == stmt->target && expr->kind == EXPR_VAR))
+      return true;
+  FOR_EACH(child, stmt_children(stmt))
+    if (is_used_outside(draft, child, pointer))
+      return true;
+  return false;
+}
+
+static bool postpone_allocation(Draft *draft, const Var *pointer) {
+  const Function *function = draft->source->function;
+  const Stmt *allocation = pointer->type->kind == TYPE_POINTER ? allocation_of(function, pointer) : NULL;
+  if (!allocation || !allocation->callee_anchor || !library_builtin_name(stmt_callee(allocation)) ||
+      pointer->is_const || draft->unit->settings.backend != BACKEND_OPENMP ||
+      is_used_outside(draft, function->body, pointer))
+    return false;
+  PUSH(draft->plan->postponed, (Postponed){pointer, allocation});
+  return true;
+}
+
 static void contract_temporary(Draft *draft, const Term *base, Map *replacements) {
   Accesses accesses = {0};
   FOR_EACH(access, draft->facts->accesses) {
@@ -135,7 +162,8 @@ static void contract_temporary(Draft *draft, const Term *base, Map *replacements
     map_put(replacements, access->expr, expr_at(expr_var(value), access->loc));
   draft_remark(draft, (Remark){.kind = REMARK_FUSION,
                                .subject = array->name,
-                               .text = format("the temporary '%s' is never stored", array->name)});
+                               .text = format("the temporary '%s' is never stored%s", array->name,
+                                              postpone_allocation(draft, array) ? " or allocated" : "")});
 }
 
 bool contract_fused_loop(Draft *draft) {
