@@ -86,7 +86,8 @@ typedef struct Match {
   const Type *type;
   Fold fold;
   bool keeps_ties, has_rule, loses_place;
-  Map matched; // inner loops are assumed to match while that is being shown
+  int comparisons; // in an iteration; more than one if they are in a loop
+  Map matched;     // inner loops are assumed to match while that is being shown
 } Match;
 
 static bool folds(Match *match, Term *term);
@@ -145,6 +146,7 @@ static bool selects_extreme(Match *match, const Term *select) {
   Op takes_when = best_is_left ? op_mirrored(test->op) : test->op; // candidate op best
   takes_when = keeps_if_true ? op_negated(takes_when) : takes_when;
   bool restarts = keeps_if_true && match->type->kind == TYPE_FLOAT;
+  match->comparisons += test->depth > match->taint->loop->depth ? 2 : 1;
   FOR_EACH(part, term_parts(candidate))
     if (part->load)
       part->load->is_relied_on = true;
@@ -284,12 +286,37 @@ static bool only_keeps(Taint *taint, Term *term, Map *visited) {
 
 static bool is_in(const Context *context, const LoopFacts *loop) { return context_is_in_loop(context, loop); }
 
-static bool has_tainted_assignment(const Facts *facts, Taint *taint, const Var *var, bool by_context) {
+static bool has_tainted_assignment(const Facts *facts, Taint *taint, const Var *var) {
   FOR_EACH_REF(assignment, facts->assignments)
-    if (assignment->var == var && is_in(assignment->context, taint->loop) &&
-        (is_tainted(taint, assignment->value) || (by_context && context_is_tainted(taint, assignment->context))))
+    if (assignment->var == var && is_in(assignment->context, taint->loop) && is_tainted(taint, assignment->value))
       return true;
   return false;
+}
+
+static bool is_only_copied(Taint *taint, const Var *var, Map *visited);
+
+static bool is_copy_or_fresh(Taint *taint, const Expr *expr, Map *visited) {
+  Term *value = map_get(&taint->facts->values, expr);
+  if (value && !is_tainted(taint, value))
+    return true;
+  if (expr->kind == EXPR_SELECT)
+    return is_copy_or_fresh(taint, operand(expr, 1), visited) && is_copy_or_fresh(taint, operand(expr, 2), visited);
+  FOR_EACH_REF(other, taint->loop->carried)
+    if (expr_is_var(expr, other->var))
+      return other->incoming == taint->source;
+  return value && expr->kind == EXPR_VAR && value->kind != TERM_LOAD && is_only_copied(taint, expr->var, visited);
+}
+
+// Whether the incoming value comes to `var` only by copies through local variables, which code can keep track of.
+static bool is_only_copied(Taint *taint, const Var *var, Map *visited) {
+  if (map_get(visited, var))
+    return true;
+  map_put(visited, var, var);
+  FOR_EACH_REF(assignment, taint->facts->assignments)
+    if (assignment->var == var && is_in(assignment->context, taint->loop) && is_tainted(taint, assignment->value) &&
+        (assignment->stmt->kind == STMT_CALL || !is_copy_or_fresh(taint, assignment->stmt->value, visited)))
+      return false;
+  return true;
 }
 
 static bool may_be_kept(Term *term, const Term *source) {
@@ -298,10 +325,10 @@ static bool may_be_kept(Term *term, const Term *source) {
   return term == source || term->kind == TERM_OUTGOING;
 }
 
-static Role role_of(const Facts *facts, Taint *taint, const Carried *carried) {
+static Role role_of(Taint *taint, const Carried *carried) {
   const Type *type = carried->var->type;
   Role role = {.carried = carried, .fold.op = COMBINE_LAST, .may_be_kept = is_tainted(taint, carried->next)};
-  if (only_keeps(taint, carried->next, &(Map){0}) && !has_tainted_assignment(facts, taint, carried->var, false))
+  if (only_keeps(taint, carried->next, &(Map){0}) && is_only_copied(taint, carried->var, &(Map){0}))
     role.kind = CARRIED_LAST;
   for (Combine op = COMBINE_ADD; op <= COMBINE_MAX && role.kind == CARRIED_CONFLICT; op++) {
     Match match = {.taint = taint, .type = type, .fold.op = op};
@@ -312,7 +339,8 @@ static Role role_of(const Facts *facts, Taint *taint, const Carried *carried) {
                     match.fold,
                     match.keeps_ties,
                     may_be_kept(carried->next, carried->incoming),
-                    .loses_place = match.loses_place};
+                    .loses_place = match.loses_place,
+                    .is_set_by_copies = match.comparisons == 1 && is_only_copied(taint, carried->var, &(Map){0})};
   }
   return role;
 }
@@ -328,7 +356,7 @@ static Role role_after_first(const Facts *facts, const Carried *carried, Role ot
   Taint first = taint_when(facts, carried, OP_EQUAL), later = taint_when(facts, carried, OP_GREATER);
   if (is_tainted(&first, carried->next))
     return otherwise;
-  Role role = role_of(facts, &later, carried);
+  Role role = role_of(&later, carried);
   role.starts_afresh = true;
   return role.kind == CARRIED_FOLD && role.fold.op != COMBINE_ALL && role.fold.op != COMBINE_ANY ? role : otherwise;
 }
@@ -362,14 +390,12 @@ static bool is_extreme(const Role *role) {
   return role->kind == CARRIED_FOLD && (role->fold.op == COMBINE_MIN || role->fold.op == COMBINE_MAX);
 }
 
-static void find_leader(const Facts *facts, Roles roles, Taint *taints, int position) {
+static void find_leader(Roles roles, Taint *taints, int position) {
   Role *role = &roles.items[position];
   for (int i = 0; i < roles.count && role->kind == CARRIED_LAST; i++) {
     const Role *leader = &roles.items[i];
     Escort escort = {.leader = &taints[i], .payload = &taints[position]};
-    if (is_extreme(leader) && !leader->loses_place &&
-        !has_tainted_assignment(facts, &taints[i], role->carried->var, false) &&
-        escorts(&escort, leader->carried->next, role->carried->next)) {
+    if (is_extreme(leader) && !leader->loses_place && escorts(&escort, leader->carried->next, role->carried->next)) {
       role->kind = CARRIED_PAYLOAD;
       role->leader = leader;
     }
@@ -381,7 +407,16 @@ static bool tolerates_speculation(const Role *role) {
   return role->kind == CARRIED_FOLD && (role->fold.op == COMBINE_ALL || role->fold.op == COMBINE_ANY);
 }
 
-static bool is_observed(const Facts *facts, Roles roles, const Role *role, Taint *taint) {
+static bool is_loaded_anyway(Taint *taint, const Access *load) {
+  FOR_EACH(other, taint->facts->accesses)
+    if (other->order < load->order && other->address == load->address && other->size == load->size &&
+        context_is_within(load->context, context_without_assertions(other->context)) &&
+        !context_is_tainted(taint, other->context))
+      return true;
+  return false;
+}
+
+static bool is_observed(const Facts *facts, Roles roles, const Role *role, Taint *taint, Stmts expected) {
   FOR_EACH_REF(other, taint->loop->carried) {
     const Role *others_role = NULL;
     FOR_EACH_REF(candidate, roles)
@@ -392,7 +427,7 @@ static bool is_observed(const Facts *facts, Roles roles, const Role *role, Taint
   FOR_EACH_REF(observation, facts->observations) {
     bool is_pure_call = observation->stmt->kind == STMT_CALL && observation->stmt->target;
     bool may_run_early = tolerates_speculation(role) && (observation->is_division || is_pure_call);
-    if (is_in(observation->context, taint->loop) &&
+    if (is_in(observation->context, taint->loop) && !CONTAINS(expected, observation->stmt) &&
         (is_tainted(taint, observation->value) || (!may_run_early && context_is_tainted(taint, observation->context))))
       return true;
   }
@@ -400,7 +435,8 @@ static bool is_observed(const Facts *facts, Roles roles, const Role *role, Taint
     bool may_run_early = !access->is_write && (tolerates_speculation(role) || access->reach.ownership == MEMORY_OWN ||
                                                term_is_predictable(access->address));
     if (is_in(access->context, taint->loop) &&
-        (is_tainted(taint, access->address) || (!may_run_early && context_is_tainted(taint, access->context))))
+        (is_tainted(taint, access->address) || (!may_run_early && context_is_tainted(taint, access->context) &&
+                                                (access->is_write || !is_loaded_anyway(taint, access)))))
       return true;
   }
   FOR_EACH(inner, facts->inner_loops)
@@ -412,21 +448,47 @@ static bool is_observed(const Facts *facts, Roles roles, const Role *role, Taint
   return false;
 }
 
+bool folds_into_memory(const Facts *facts, Term *loaded, Accesses stores, Accesses accesses, Combine op) {
+  static const bool no = false;
+  Taint taint = {.facts = facts, .loop = facts->loop, .source = loaded};
+  FOR_EACH(other, accesses)
+    if (!other->is_write)
+      map_put(&taint.known, other->value, &no);
+  Stmts statements = {0};
+  FOR_EACH(store, stores) {
+    if (!folds(&(Match){.taint = &taint, .type = store->expr->type, .fold.op = op}, store->value))
+      return false;
+    PUSH(statements, store->stmt);
+  }
+  return !is_observed(facts, (Roles){0}, &(Role){0}, &taint, statements);
+}
+
+bool term_is_carried(const Facts *facts, Term *term) {
+  FOR_EACH_REF(carried, facts->loop->carried)
+    if (carried->incoming &&
+        is_tainted(&(Taint){.facts = facts, .loop = facts->loop, .source = carried->incoming}, term))
+      return true;
+  return false;
+}
+
 Roles classify_carried(const Facts *facts, const LoopFacts *loop) {
   Roles roles = {0};
   Taint *taints = NEW_ARRAY(Taint, loop->carried.count);
   FOR_EACH_REF(carried, loop->carried)
     if (carried->incoming) {
       taints[roles.count] = (Taint){.facts = facts, .loop = loop, .source = carried->incoming};
-      Role role = role_of(facts, &taints[roles.count], carried);
+      Role role = role_of(&taints[roles.count], carried);
       PUSH(roles, role.kind == CARRIED_CONFLICT && loop->depth == 1 ? role_after_first(facts, carried, role) : role);
     }
   for (int i = 0; i < roles.count; i++)
-    find_leader(facts, roles, taints, i);
+    find_leader(roles, taints, i);
   for (int i = 0; i < roles.count; i++) {
     Role *role = &roles.items[i];
-    role->is_observed = is_observed(facts, roles, role, &taints[i]);
-    role->is_set_directly = !has_tainted_assignment(facts, &taints[i], role->carried->var, false);
+    role->is_observed = is_observed(facts, roles, role, &taints[i], (Stmts){0});
+    role->is_set_directly = !has_tainted_assignment(facts, &taints[i], role->carried->var);
   }
+  FOR_EACH_REF(role, roles)
+    if (role->leader && role->is_observed)
+      roles.items[role->leader - roles.items].is_observed = true;
   return roles;
 }

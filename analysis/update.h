@@ -3,8 +3,8 @@
 #include "ir/plan.h"
 
 typedef struct Update {
-  Stmt *stmt; // an assignment, or the `if` around one
-  const Expr *target, *operand;
+  Stmt *stmt;                   // an assignment, or the `if` around one
+  const Expr *target, *operand; // no operand if other statements load the target
   Fold fold;
   const Expr *compared; // of a minimum or maximum in an `if`: the operand as the test has it
 } Update;

@@ -27,7 +27,7 @@ typedef struct Entry {
   Text *out;
   const Plan *plan;
   const char *run;       // the prange_run; NULL before the size is known
-  const Job *first_scan; // whose cut all sweeps of a scan share
+  const Job *first_scan; // whose cut all sweeps of a scan over its range share
   Vars declared;         // states that are host variables by now
   bool has_committed;
 } Entry;

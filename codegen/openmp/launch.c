@@ -107,6 +107,8 @@ static void print_cut(Entry *entry, const Job *job) {
   const CpuSweep *cpu = job->cpu;
   bool is_scan = job->sweep->kind == SWEEP_PREFIX || job->prefixes.count;
   const char *state_size = job->states.count ? format("sizeof(struct %s_state)", job->name) : "0";
+  if (is_scan && entry->first_scan && !expr_equal(entry->first_scan->sweep->trips, job->sweep->trips))
+    entry->first_scan = NULL;
   if (is_scan && entry->first_scan) {
     text_line(entry->out, "prange_team_adopt(&%s, %s.shares);", job->team, entry->first_scan->team);
   } else if (cpu->cut == CUT_SEARCH) {

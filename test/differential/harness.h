@@ -12,6 +12,10 @@ struct item {
   int cells[3];
 };
 
+struct pile {
+  int parts[3];
+};
+
 // Which of three regions an array lies in, and how many elements from the region's origin.
 struct position {
   int region, offset;

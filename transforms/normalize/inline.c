@@ -88,5 +88,6 @@ static Stmt *inline_call(Stmt *call, void *context) {
 }
 
 void inline_calls(Stmt *root) {
+  share_repeated_calls(root);
   walk_stmt(root, &(Walker){.after_stmt = inline_call, .context = &(Inliner){.budget = INLINING_BUDGET}});
 }

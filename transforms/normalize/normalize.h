@@ -6,6 +6,9 @@
 // Inlines the visible functions that are not recursive, as far as a limit on size allows.
 void inline_calls(Stmt *root);
 
+// Gives a call the result of an equal one before it. Once inlined, two copies of a loop no longer look equal.
+void share_repeated_calls(Stmt *root);
+
 // Repeats all of the rewrites below until the code stops shrinking. Loops keep their identity.
 void simplify(Stmt *root);
 
@@ -19,6 +22,8 @@ void forward_temporaries(Stmt *root);
 void forward_stores(Stmt *root);
 // Copies small structs field by field, and gives each field of a local struct a variable.
 void split_records(Stmt *root);
+// The same for the elements of small arrays. It is not part of `simplify`, since loops over arrays make better vectors.
+void split_records_and_arrays(Stmt *root);
 // Declares each variable in the innermost loops whose iterations do not pass it on.
 void narrow_scopes(Stmt *root);
 

@@ -42,6 +42,70 @@ static bool match_updates(const Draft *draft, Accesses accesses, Updates *update
   return true;
 }
 
+// ---- Updates in several statements, as in `t = h[k]; t += w; h[k] = t`
+
+static bool exclude_each_other(const Access *a, const Access *b) {
+  for (const Context *ours = a->context; ours; ours = ours->parent)
+    for (const Context *theirs = b->context; theirs && ours->condition; theirs = theirs->parent)
+      if (theirs->condition == term_not(ours->condition) && theirs->parent == ours->parent)
+        return true;
+  return false;
+}
+
+static bool may_store_the_same(const Access *a, const Access *b) {
+  Term *distance = term_abs(term_difference(a->address, b->address));
+  return (distance->kind != TERM_CONSTANT || distance->value < a->size->value) && !exclude_each_other(a, b);
+}
+
+// The load whose value `store` replaces; NULL if another store may come between them.
+static const Access *load_before(const Access *store, Accesses accesses) {
+  const Access *load = NULL;
+  FOR_EACH(other, accesses)
+    if (other->order < store->order && !other->is_write && other->address == store->address)
+      load = other;
+  FOR_EACH(other, accesses)
+    if (load && other->is_write && load->order < other->order && other->order < store->order &&
+        may_store_the_same(other, store))
+      return NULL;
+  return load && context_loop(load->context) == context_loop(store->context) ? load : NULL;
+}
+
+static bool all_fold(const Draft *draft, Accesses accesses, Combine op) {
+  FOR_EACH(access, accesses) {
+    Accesses stores = {0};
+    FOR_EACH(store, accesses) {
+      const Access *load = store->is_write ? load_before(store, accesses) : NULL;
+      if (store->is_write && !load)
+        return false;
+      if (load && load->value == access->value)
+        PUSH(stores, store);
+    }
+    if (!access->is_write && !folds_into_memory(draft->facts, access->value, stores, accesses, op))
+      return false;
+  }
+  return true;
+}
+
+// With the identity in place of each load, a store's value is the operand.
+static bool match_split_updates(const Draft *draft, Accesses accesses, Updates *updates) {
+  FOR_EACH(access, accesses) {
+    const Expr *place = access->expr;
+    if (!place || access->is_argument || place->type != accesses.items[0]->expr->type ||
+        (place->type->kind != TYPE_INT && !type_is_floating(place->type)) ||
+        (place->kind == EXPR_FIELD && place->field->is_bit_field) ||
+        (access->is_write && access->stmt->kind != STMT_ASSIGN))
+      return false;
+  }
+  for (Combine op = COMBINE_ADD; op <= COMBINE_XOR && !updates->count; op++)
+    if (all_fold(draft, accesses, op))
+      FOR_EACH(store, accesses)
+        if (store->is_write)
+          PUSH(*updates, (Update){.stmt = store->stmt, .target = store->expr, .fold.op = op});
+  return updates->count > 0;
+}
+
+// ---- The group
+
 // Marks, as in `seen[key] = 1`.
 static bool match_marks(Accesses accesses, Updates *updates) {
   FOR_EACH(access, accesses) {
@@ -82,18 +146,23 @@ static bool is_row_of_its_own(const Draft *draft, Accesses accesses) {
   return CONTAINS(term_parts(inner->trips), draft->facts->loop->counter);
 }
 
+static Updates find_updates(const Draft *draft, Accesses accesses) {
+  Updates plain = {0}, split = {0}, marks = {0};
+  return match_updates(draft, accesses, &plain)         ? plain
+         : match_split_updates(draft, accesses, &split) ? split
+         : match_marks(accesses, &marks)                ? marks
+                                                        : (Updates){0};
+}
+
 bool are_floating_updates(const Draft *draft, Accesses accesses) {
-  Updates updates = {0};
-  return match_updates(draft, accesses, &updates) && type_is_floating(updates.items[0].target->type);
+  Updates updates = find_updates(draft, accesses);
+  return updates.count && updates.items[0].fold.op != COMBINE_LAST && type_is_floating(updates.items[0].target->type);
 }
 
 bool try_accumulating(Draft *draft, Accesses accesses) {
-  Updates updates = {0};
-  if (!match_updates(draft, accesses, &updates)) {
-    updates.count = 0;
-    if (!match_marks(accesses, &updates))
-      return false;
-  }
+  Updates updates = find_updates(draft, accesses);
+  if (!updates.count)
+    return false;
   Fold fold = updates.items[0].fold;
   const Type *element = updates.items[0].target->type;
   bool minds_order = draft->unit->settings.fp == FP_STRICT && type_is_floating(element) && fold.op != COMBINE_LAST;
@@ -137,11 +206,17 @@ bool guard_against_nan(Draft *draft, const Group *group) {
   return true;
 }
 
-void rewrite_updates(const Group *group) {
+void rewrite_updates(Draft *draft, const Group *group) {
+  Map identities = {0};
+  FOR_EACH(access, group->accesses)
+    if (group->array && !group->updates.items[0].operand && !access->is_write)
+      map_put(&identities, access->expr, fold_identity(group->array->fold, group->array->element));
+  if (identities.count)
+    draft_replace(draft, &identities);
   FOR_EACH_REF(update, group->updates)
     *update->stmt = (Stmt){.kind = STMT_UPDATE,
                            .loc = update->stmt->loc,
                            .target = update->target,
-                           .value = update->operand,
+                           .value = update->operand ? update->operand : update->stmt->value,
                            .array = group->array};
 }

@@ -2,7 +2,7 @@
 // it starts. The index can then be a sum, a scan or a filter's count.
 #include "analysis/polynomial.h"
 #include "ir/walk.h"
-#include "transforms/plan/draft.h"
+#include "transforms/plan/recurrences.h"
 
 typedef struct Cursor {
   Var *pointer, *index;
@@ -20,7 +20,7 @@ static Stmt *set_index(Stmt *stmt, void *context) {
   return stmt_at(stmt_set(cursor->index, expr_binary(OP_DISTANCE, stmt->value, expr_var(cursor->pointer))), stmt->loc);
 }
 
-static bool moves_by_elements(const Draft *draft, const Role *role) {
+bool moves_by_elements(const Draft *draft, const Role *role) {
   const Var *pointer = role->carried->var;
   int64_t size = pointer->type->kind == TYPE_POINTER ? pointer->type->element->size : 0;
   if (role->kind != CARRIED_CONFLICT || !size || draft_is_fused(draft) || map_get(&draft->arrivals, pointer) ||

@@ -124,6 +124,13 @@ const Carried *draft_counter(const Draft *draft) {
   return NULL;
 }
 
+Var *add_iteration_number(Draft *draft) {
+  Var *number = draft_variable(draft, "iteration", type_long());
+  map_put(&draft->scene.definitions, number, draft_constant(draft, 0));
+  block_add(draft->loop->step, stmt_set(number, expr_binary(OP_ADD, expr_var(number), expr_long(1))));
+  return number;
+}
+
 // ---- The host
 
 Var *draft_variable(Draft *draft, const char *name, const Type *type) {

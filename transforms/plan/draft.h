@@ -43,6 +43,14 @@ typedef struct Total {
   Sweep *prefix;         // of a scan, once it has run
 } Total;
 
+// An exit whose test depends on a running value, as in `if (sum > limit) break`. The test only decides whether the
+// `marker` is reached, and the loop leaves if the `question` says that this is the first iteration to reach it. So the
+// running value does not depend on itself through the test.
+typedef struct Stop {
+  Stmt *marker, *question;
+  Var *index; // on the host, once the search has run
+} Stop;
+
 typedef enum Treatment { GROUP_PLAIN, GROUP_CELLS, GROUP_ACCUMULATED, GROUP_PRIVATE, GROUP_WATCHED } Treatment;
 
 // Accesses from one base that share a footprint. Those through loaded pointers form a group with no base.
@@ -94,6 +102,7 @@ typedef struct Draft {
   Map arrivals;     // from variables to the epilogue code that gives them their first values, which they lack till then
   Vars real_tables; // constants that are captured by address like any other object
   Vars late;        // its keys
+  Vars scores;      // those of them whose first values matter only if the loop sets them
   Vars unset;       // variables that the first iteration does not read
   Terms recurrent;  // the bases whose elements a variable remembers
   LIST(Cell *) cells;
@@ -105,6 +114,7 @@ typedef struct Draft {
   Var *index;
   Var *trips; // of the sweeps to come; a search shortens it
   Var *found; // of a search: whether an iteration leaves the loop
+  LIST(Stop) stops;
   Roles roles;
   LIST(Total *) totals, scans; // the scans are those whose prefix sweeps have run, in that order
   Groups groups;
@@ -127,6 +137,7 @@ bool fix_bounds(Draft *draft);
 bool index_moving_pointers(Draft *draft);
 bool count_iterations(Draft *draft);
 bool expose_recurrences(Draft *draft);
+bool separate_stops(Draft *draft);
 bool contract_fused_loop(Draft *draft);
 bool plan_totals(Draft *draft);
 bool choose_paced_loop(Draft *draft);
@@ -168,6 +179,7 @@ bool draft_assume(Draft *draft, Term *condition, const char *description);
 
 Term *draft_constant(const Draft *draft, Wide value);
 const Carried *draft_counter(const Draft *draft); // the induction variable that the test asks about; may be NULL
+Var *add_iteration_number(Draft *draft);          // a new induction variable that counts from 0
 void draft_defer(Draft *draft, Var *var, Stmt *arrival);
 bool is_lent_to_unknown_code(const Draft *draft, const Term *base);
 const char *base_name(const Draft *draft, const Access *access);

@@ -5,6 +5,7 @@
 #include "transforms/plan/check.h"
 #include "transforms/plan/clauses.h"
 #include "transforms/plan/memory.h"
+#include "transforms/plan/recurrences.h"
 #include "transforms/plan/search.h"
 #include "transforms/plan/sweeps.h"
 #include "transforms/plan/totals.h"
@@ -30,7 +31,7 @@ static void add_body(Draft *draft, Sweep *sweep) {
   add_checks(draft);
   add_pacing(draft, sweep);
   FOR_EACH(group, draft->groups) {
-    rewrite_updates(group);
+    rewrite_updates(draft, group);
     if (group->array)
       PUSH(sweep->arrays, group->array);
     if (group->treatment == GROUP_PRIVATE)
@@ -42,6 +43,7 @@ static void add_body(Draft *draft, Sweep *sweep) {
   FOR_EACH(total, draft->totals)
     add_total(draft, total, sweep);
   add_user_reductions(draft, sweep);
+  drop_sentinel_checks(sweep);
   if (draft->found)
     finish_search(draft, sweep);
 }

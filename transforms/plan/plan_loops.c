@@ -19,7 +19,8 @@ static Stage *const stages[] = {
     fix_bounds,           // its test compares integers
     count_iterations,     // it runs a known number of times
     index_moving_pointers, // a pointer that moves unevenly is an index
-    expose_recurrences,   // a running value that was kept in an array is in a variable
+    expose_recurrences,   // an accumulation in disguise is in a variable
+    separate_stops,       // no running value depends on whether it stops the loop
     contract_fused_loop,  // fused inner loops and temporaries are gone
     plan_totals,          // each carried variable has an accumulation
     choose_paced_loop,    // a wavefront has one inner loop

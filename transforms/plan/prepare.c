@@ -4,6 +4,7 @@
 #include "ir/walk.h"
 #include "transforms/plan/conflicts.h"
 #include "transforms/plan/memory.h"
+#include "transforms/plan/recurrences.h"
 #include "transforms/plan/search.h"
 #include "transforms/plan/totals.h"
 
@@ -174,6 +175,7 @@ static void doubt_outputs_of_search(Draft *draft) {
 }
 
 bool prepare_sweeps(Draft *draft) {
+  answer_stops(draft);
   FOR_EACH(group, draft->groups)
     if (wants_range(draft, group) && !is_bounded_by_count(draft, group) && !bound_statically(draft, group))
       return false;
@@ -194,6 +196,8 @@ bool prepare_sweeps(Draft *draft) {
   FOR_EACH(group, draft->groups)
     guard_confinement(draft, group);
   if (!add_touching_sweep(draft))
+    return false;
+  if (!guard_sentinels(draft))
     return false;
   FOR_EACH(group, draft->groups)
     if (!guard_against_nan(draft, group) || !inspect_for_leftovers(draft, group))

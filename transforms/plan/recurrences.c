@@ -1,50 +1,29 @@
-// transforms/plan/recurrences.c: running values that the user keeps in an array, as `y[i - 1]` or `x[best]`.
-// Each is moved into a variable on trial, and stays there if that variable turns out to be an accumulation.
+// transforms/plan/recurrences.c: the stage that takes off the disguises, and the one that is `y[i - 1]`.
+#include "transforms/plan/recurrences.h"
+
 #include "analysis/polynomial.h"
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
 
-typedef struct Trial {
-  Stmt *original;
-  Var *var;
-} Trial;
-
-static Trial begin_trial(const Draft *draft, const char *name, const Type *type) {
-  Trial trial = {stmt_clone(draft->loop, NULL), var_new(name, type)};
-  trial.var->is_temporary = false;
-  return trial;
-}
-
-static bool end_trial(Draft *draft, const Trial *trial, const Var *payload) {
-  draft_simplify(draft);
-  bool folds = false, follows = !payload;
-  FOR_EACH_REF(role, classify_carried(draft->facts, draft->facts->loop)) {
-    folds |= role->carried->var == trial->var && role->kind == CARRIED_FOLD;
-    follows |= role->carried->var == payload && role->leader && role->leader->carried->var == trial->var;
-  }
-  FOR_EACH_REF(carried, draft->facts->loop->carried)
-    if (carried->var == trial->var && carried->step && !payload)
-      folds = draft_remark(
-          draft, (Remark){.kind = REMARK_ACCUMULATION, .subject = draft_name(draft, trial->var), .text = "scan"});
-  if (folds && follows)
-    return true;
-  draft->loop = trial->original;
+void undo_trial(Draft *draft, Stmt *original) {
+  draft->loop = original;
   draft_examine(draft);
-  return false;
 }
 
-static void add_first_load(Draft *draft, const Access *load, Term *address) {
-  PUSH(draft->cells,
-       MAKE(Cell, .var = var_new("first", load->expr->type), .name = base_name(draft, load), .loc = load->loc,
-            .address = address, .is_used = draft_constant(draft, 1), .may_alias = !load->reach.type));
+const Role *role_of_variable(Roles roles, const Var *var) {
+  FOR_EACH_REF(role, roles)
+    if (role->carried->var == var)
+      return role;
+  return NULL;
 }
 
-static void declare_first_value(Draft *draft, Var *var, const Expr *value) {
-  block_add(host_code(draft), stmt_declare(var, expr_select(expr_var(draft->trips), value, expr_zero(var->type))));
+void add_first_load(Draft *draft, const Access *load, Term *address, Term *is_used) {
+  PUSH(draft->cells, MAKE(Cell, .var = var_new("first", load->expr->type), .name = base_name(draft, load),
+                          .loc = load->loc, .address = address, .is_used = is_used, .may_alias = !load->reach.type));
 }
 
-static bool is_unconditional(const Draft *draft, const Access *access) {
-  return context_without_assertions(access->context) == context_without_assertions(draft->facts->loop->inside);
+bool always_runs(const Draft *draft, const Context *context) {
+  return context_without_assertions(context) == context_without_assertions(draft->facts->loop->inside);
 }
 
 static bool is_element(const Access *access) {
@@ -57,6 +36,7 @@ static bool is_element(const Access *access) {
 typedef struct Recurrence {
   Accesses writes, reads; // of this iteration's element, and of the previous one's
   Accesses rereads;       // of this iteration's, once it is written
+  Access *old;            // reads this iteration's, which may stay as it is
   Var *running;
   bool starts_unset; // the first iteration has no previous element
 } Recurrence;
@@ -85,7 +65,7 @@ static bool has_twin(const Draft *draft, const Access *access, Accesses others) 
 
 static bool always_happens(const Draft *draft, Accesses accesses) {
   FOR_EACH(access, accesses)
-    if (is_unconditional(draft, access) || has_twin(draft, access, accesses))
+    if (always_runs(draft, access->context) || has_twin(draft, access, accesses))
       return true;
   return false;
 }
@@ -97,13 +77,15 @@ static bool find_recurrence(Draft *draft, Access *write, Recurrence *recurrence)
   if (stride->depth > 0 || term_is(stride, 0) || write->address->depth != 1 || !term_is_predictable(write->address))
     return false;
   FOR_EACH(access, facts->accesses)
-    if (is_at(access, write, access->is_write ? write->address : previous))
+    if (is_at(access, write, access->is_write ? write->address : previous) &&
+        (access->is_write || !CONTAINS(draft->recurrent, write->reach.base) ||
+         !affine_implies(facts->scene, access->context, term_not(term_truth(counter)))))
       PUSH(*(access->is_write ? &recurrence->writes : &recurrence->reads), access);
   recurrence->starts_unset = true;
   FOR_EACH(read, recurrence->reads)
     recurrence->starts_unset &=
         affine_implies(facts->scene, read->context, term_compare(OP_GREATER, counter, draft_constant(draft, 0)));
-  if (!recurrence->reads.count || !(recurrence->starts_unset || always_happens(draft, recurrence->reads)))
+  if (!recurrence->reads.count)
     return false;
   FOR_EACH(access, facts->accesses)
     if (!access->is_write && is_at(access, write, write->address) && comes_after_another(access, recurrence->writes))
@@ -113,19 +95,38 @@ static bool find_recurrence(Draft *draft, Access *write, Recurrence *recurrence)
         reaches_may_clobber(facts->scene, other->reach, write->reach) &&
         (other->reach.base != write->reach.base || !never_meet(facts, other, write)))
       return false;
-  return always_happens(draft, recurrence->writes);
+  if (always_happens(draft, recurrence->writes))
+    return true;
+  FOR_EACH(access, facts->accesses)
+    if (!recurrence->old && is_at(access, write, write->address))
+      recurrence->old = access;
+  return recurrence->old && !recurrence->old->is_write && always_runs(draft, recurrence->old->context);
 }
 
 static Stmt *remember_store(Stmt *stmt, void *context) {
   const Recurrence *recurrence = context;
-  FOR_EACH(write, recurrence->writes) {
-    if (write->stmt != stmt)
-      continue;
-    Stmt *remembers = stmt_at(stmt_set(recurrence->running, stmt->value), stmt->loc);
-    stmt->value = expr_var(recurrence->running);
-    return BLOCK(remembers, stmt);
-  }
-  return stmt;
+  Stmt *block = stmt_block();
+  if (recurrence->old && recurrence->old->stmt == stmt)
+    block_add(block, stmt_at(stmt_set(recurrence->running, recurrence->old->expr), stmt->loc));
+  FOR_EACH(write, recurrence->writes)
+    if (write->stmt == stmt) {
+      block_add(block, stmt_at(stmt_set(recurrence->running, stmt->value), stmt->loc));
+      stmt->value = expr_var(recurrence->running);
+    }
+  if (block_is_empty(block))
+    return stmt;
+  block_add(block, stmt);
+  return block;
+}
+
+// A value that each iteration replaces is no accumulation.
+static bool accumulates(Draft *draft, const Var *running) {
+  const Role *role = role_of_variable(classify_carried(draft->facts, draft->facts->loop), running);
+  if (role)
+    return role->kind == CARRIED_CONFLICT ? moves_by_elements(draft, role)
+                                          : role->kind == CARRIED_FOLD || role->may_be_kept;
+  draft_remark(draft, (Remark){.kind = REMARK_ACCUMULATION, .subject = draft_name(draft, running), .text = "scan"});
+  return true;
 }
 
 static bool try_previous_element(Draft *draft, const Recurrence *found) {
@@ -133,29 +134,39 @@ static bool try_previous_element(Draft *draft, const Recurrence *found) {
   const Access *read = recurrence.reads.items[0];
   const Type *type = read->expr->type;
   Term *first = term_replace(read->address, draft->facts->loop->counter, draft_constant(draft, 0));
-  Trial trial = begin_trial(draft, "running", type);
-  recurrence.running = trial.var;
-  map_put(&draft->names, trial.var, base_name(draft, read));
-  Var *before = var_new("previous", type);
+  // If the first iteration may not read the element before its own, only the loop can load that.
+  Var *number = NULL, *before = var_new("previous", type);
+  Stmt *original = stmt_clone(draft->loop, NULL);
+  if (!recurrence.starts_unset && !always_happens(draft, recurrence.reads))
+    number = add_iteration_number(draft);
+  recurrence.running = var_new("running", type);
+  recurrence.running->is_temporary = false;
+  map_put(&draft->names, recurrence.running, base_name(draft, read));
   Map replacements = {0};
-  FOR_EACH(access, recurrence.reads)
-    map_put(&replacements, access->expr, expr_at(expr_var(before), access->loc));
+  FOR_EACH(access, recurrence.reads) {
+    const Expr *previous = expr_at(expr_var(before), access->loc);
+    map_put(&replacements, access->expr, number ? expr_select(expr_var(number), previous, access->expr) : previous);
+  }
   FOR_EACH(access, recurrence.rereads)
-    map_put(&replacements, access->expr, expr_at(expr_var(trial.var), access->loc));
+    map_put(&replacements, access->expr, expr_at(expr_var(recurrence.running), access->loc));
   draft_replace(draft, &replacements);
   walk_stmt(draft->loop->body, &(Walker){.after_stmt = remember_store, .context = &recurrence});
-  block_insert(draft->loop->body, 0, stmt_declare(before, expr_var(trial.var)));
-  if (!end_trial(draft, &trial, NULL))
+  block_insert(draft->loop->body, 0, stmt_declare(before, expr_var(recurrence.running)));
+  draft_simplify(draft);
+  if (!accumulates(draft, recurrence.running)) {
+    undo_trial(draft, original);
     return false;
-  PUSH(draft->recurrent, read->reach.base);
-  if (recurrence.starts_unset) {
-    block_add(host_code(draft), stmt_declare(trial.var, expr_zero(type)));
-    PUSH(draft->unset, trial.var);
-  } else {
-    declare_first_value(draft, trial.var, expr_deref(host_value(draft, type_pointer(type), first)));
-    add_first_load(draft, read, first);
   }
-  return true;
+  PUSH(draft->recurrent, read->reach.base);
+  const Expr *value = expr_zero(type);
+  if (recurrence.starts_unset || number) {
+    PUSH(draft->unset, recurrence.running);
+  } else {
+    value = expr_select(expr_var(draft->trips), expr_deref(host_value(draft, type_pointer(type), first)), value);
+    add_first_load(draft, read, first, draft_constant(draft, 1));
+  }
+  block_add(host_code(draft), stmt_declare(recurrence.running, value));
+  return type->kind != TYPE_POINTER || index_moving_pointers(draft);
 }
 
 static bool expose_previous_element(Draft *draft) {
@@ -168,75 +179,25 @@ static bool expose_previous_element(Draft *draft) {
   return false;
 }
 
-// ---- The best element
+// ---- The stage
 
-typedef struct Champion {
-  const Expr *score; // of the variable `place`, and of what the loop leaves alone
-  Var *place, *best;
-} Champion;
-
-static Stmt *follow_place(Stmt *stmt, void *context) {
-  const Champion *champion = context;
-  return stmt_written_variable(stmt) == champion->place
-             ? BLOCK(stmt, stmt_at(stmt_set(champion->best, champion->score), stmt->loc))
-             : stmt;
-}
-
-// The loads of `score`, if they always happen and nothing but the place changes what they give.
-static Accesses loads_of_score(const Draft *draft, const Expr *score, const Carried *place) {
-  Accesses loads = {0};
-  FOR_EACH(var, stmt_written_variables(draft->loop))
-    if (var != place->var && expr_mentions(score, var))
-      return loads;
-  Exprs nodes = expr_nodes(score);
-  FOR_EACH(access, draft->facts->accesses) {
-    if (!CONTAINS(nodes, access->expr))
-      continue;
-    if (!is_element(access) || !is_unconditional(draft, access) ||
-        term_replace(access->address, place->incoming, place->first)->depth > 0)
-      return (Accesses){0};
-    FOR_EACH(other, draft->facts->accesses)
-      if (other->is_write && reaches_may_clobber(draft->facts->scene, other->reach, access->reach))
-        return (Accesses){0};
-    PUSH(loads, access);
+static Vars variables_to_unmask(const Draft *draft) {
+  Vars vars = {0};
+  bool has_conflict = false;
+  FOR_EACH_REF(role, classify_carried(draft->facts, draft->facts->loop)) {
+    PUSH(vars, role->carried->var);
+    has_conflict |= role->kind == CARRIED_CONFLICT;
   }
-  return loads;
-}
-
-static bool try_best_element(Draft *draft, const Expr *score, const Carried *place, Accesses loads) {
-  Trial trial = begin_trial(draft, "best", score->type);
-  Champion champion = {score, place->var, trial.var};
-  stmt_replace(draft->loop->body, score, expr_var(trial.var));
-  walk_stmt(draft->loop->body, &(Walker){.after_stmt = follow_place, .context = &champion});
-  if (!end_trial(draft, &trial, place->var))
-    return false;
-  map_put(&draft->names, trial.var, loc_text(loads.items[0]->loc));
-  declare_first_value(draft, trial.var, score);
-  FOR_EACH(load, loads) {
-    add_first_load(draft, load, term_replace(load->address, place->incoming, place->first));
-    PUSH(draft->recurrent, load->reach.base);
-  }
-  return true;
-}
-
-static bool expose_best_element(Draft *draft) {
-  FOR_EACH_REF(place, draft->facts->loop->carried) {
-    if (!place->incoming || !type_is_integer(place->var->type) || map_get(&draft->arrivals, place->var) ||
-        stmt_writes(draft->loop->step, place->var))
-      continue;
-    FOR_EACH(node, stmt_nodes(draft->loop->body))
-      if (node->kind == EXPR_BINARY && op_is_comparison(node->op))
-        FOR_EACH(score, node->operands) {
-          Accesses loads = expr_mentions(score, place->var) ? loads_of_score(draft, score, place) : (Accesses){0};
-          if (loads.count)
-            return try_best_element(draft, score, place, loads);
-        }
-  }
-  return false;
+  return has_conflict ? vars : (Vars){0};
 }
 
 bool expose_recurrences(Draft *draft) {
-  while (!draft_is_fused(draft) && !draft->found && (expose_previous_element(draft) || expose_best_element(draft)))
+  if (draft_is_fused(draft))
+    return true;
+  while (expose_previous_element(draft))
     continue;
-  return true;
+  FOR_EACH(var, variables_to_unmask(draft))
+    if (!expose_sentinel(draft, var))
+      expose_champion(draft, var, draft_constant(draft, 1));
+  return !draft->refusal;
 }

@@ -3,6 +3,7 @@
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/plan/sweeps.h"
+#include "transforms/plan/totals.h"
 
 static const char marker_name[] = "prange_found";
 
@@ -137,28 +138,163 @@ bool mark_exits(Draft *draft) {
   return true;
 }
 
+// ---- Stops
+
+// What `test` comes to if each part that depends on a running value goes against `outcome`.
+static const Expr *without_running_values(const Facts *facts, const Expr *test, bool outcome) {
+  Term *value = map_get(&facts->values, test);
+  if (!value || !term_is_carried(facts, value))
+    return test;
+  if (test->kind == EXPR_UNARY && test->op == OP_NOT)
+    return expr_unary(OP_NOT, without_running_values(facts, operand(test, 0), !outcome));
+  if (test->kind == EXPR_BINARY && (test->op == OP_AND_THEN || test->op == OP_OR_ELSE)) {
+    const Expr *left = without_running_values(facts, operand(test, 0), outcome);
+    bool may_guard_right = left != operand(test, 0) && expr_may_trap(operand(test, 1));
+    return may_guard_right ? expr_int(type_int(), !outcome)
+                           : expr_binary(test->op, left, without_running_values(facts, operand(test, 1), outcome));
+  }
+  return expr_int(type_int(), !outcome);
+}
+
+static bool always_leaves(const Stmt *arm) {
+  FOR_EACH(stmt, arm->statements)
+    if (is_marker(stmt) || stmt_may_escape(stmt))
+      return is_marker(stmt);
+  return false;
+}
+
+static bool is_outside_inner_loops(Stmt *stmt, void *unused) {
+  (void)unused;
+  return stmt->kind != STMT_LOOP;
+}
+
+// The parts of the test that need no running value stay in force, for they may keep the rest from trapping.
+static Stmt *separate_stop(Stmt *stmt, void *context) {
+  Draft *draft = context;
+  if (stmt->kind != STMT_IF || always_leaves(stmt->body) == always_leaves(stmt->otherwise))
+    return stmt;
+  bool if_true = always_leaves(stmt->body);
+  const Expr *test = stmt->value, *rest = without_running_values(draft->facts, test, if_true);
+  if (rest == test)
+    return stmt;
+  Var *is_stop = var_new("is_stop", type_int());
+  Function *question = library_call("prange_is_stop", type_int(), (Exprs){0})->function;
+  Stop stop = {library_statement(marker_name, (Exprs){0}), stmt_call(expr_var(is_stop), question, (Exprs){0}),
+               var_new("stop", type_long())};
+  PUSH(draft->stops, stop);
+  stmt->value = if_true ? expr_binary(OP_OR_ELSE, expr_var(is_stop), rest)
+                        : expr_binary(OP_AND_THEN, expr_unary(OP_NOT, expr_var(is_stop)), rest);
+  return BLOCK(stmt_if(if_true ? test : expr_unary(OP_NOT, test), stop.marker, NULL), stmt_declare(is_stop, NULL),
+               stop.question, stmt);
+}
+
+bool separate_stops(Draft *draft) {
+  if (draft->found)
+    walk_stmt(draft->loop->body,
+              &(Walker){.before_stmt = is_outside_inner_loops, .after_stmt = separate_stop, .context = draft});
+  if (draft->stops.count)
+    draft_examine(draft);
+  return true;
+}
+
 // ---- Sweeps
 
-bool add_search_sweep(Draft *draft) {
+static Stmts exit_markers(const Draft *draft) {
   Stmts markers = {0};
   FOR_EACH(stmt, stmt_descendants(draft->loop))
     if (is_marker(stmt))
       PUSH(markers, stmt);
-  Excerpt *excerpt = excerpt_for(draft, (Needs){.reached = markers});
-  if (excerpt->slice->failure)
-    return draft_refuse(draft, (Remark){.text = format("where the loop stops depends on %s", excerpt->slice->failure)});
-  Sweep *sweep = sweep_new(draft, SWEEP_SEARCH);
-  Var *first = add_plain_accumulation(sweep, "first", (Fold){.op = COMBINE_FIRST}, type_long());
-  FOR_EACH(marker, markers)
-    map_put(&excerpt->additions, marker,
-            stmt_if(expr_binary(OP_LESS, expr_var(draft->index), expr_var(first)),
-                    stmt_set(first, expr_var(draft->index)), NULL));
+  return markers;
+}
+
+static Stmt *note_index(const Draft *draft, Var *least) {
+  return stmt_if(expr_binary(OP_LESS, expr_var(draft->index), expr_var(least)), stmt_set(least, expr_var(draft->index)),
+                 NULL);
+}
+
+// Returns the host variable for the first iteration that reaches a marker.
+static Var *find_first(Draft *draft, Sweep *sweep, Excerpt *excerpt, Combine op) {
+  Var *first = add_plain_accumulation(sweep, "first", (Fold){.op = op}, type_long());
+  FOR_EACH(marker, exit_markers(draft))
+    map_put(&excerpt->additions, marker, BLOCK(note_index(draft, first)));
+  Stmt *results = BLOCK(stmt_set(draft->found, expr_binary(OP_LESS, expr_var(first), expr_var(draft->trips))));
+  FOR_EACH_REF(stop, draft->stops) {
+    Var *own = add_plain_accumulation(sweep, "first_stop", (Fold){.op = op}, type_long());
+    block_add(map_get(&excerpt->additions, stop->marker), note_index(draft, own));
+    block_add(results, stmt_set(stop->index, expr_var(own)));
+  }
   sweep_add_excerpt(draft, sweep, excerpt, true);
+  advance_scans(draft, sweep);
   finish_sweep(draft, sweep);
-  Stmt *code = host_code(draft);
-  block_add(code, stmt_set(draft->found, expr_binary(OP_LESS, expr_var(first), expr_var(draft->trips))));
+  block_add(host_code(draft), stmt_if(expr_var(draft->found), NULL, results));
+  return first;
+}
+
+static bool refuse_search(Draft *draft, const char *cause) {
+  return draft_refuse(draft, (Remark){.text = format("where the loop stops depends on %s", cause)});
+}
+
+// Past the stop, a running value may lead anywhere.
+static const Access *load_at_running_value(const Draft *draft) {
+  FOR_EACH(access, draft->facts->accesses)
+    if (!access->is_write && term_is_carried(draft->facts, access->address))
+      return access;
+  return NULL;
+}
+
+// Only a stop, which is decided once, may depend on a sum that rounds differently in each sweep.
+static const char *inexact_cause(Draft *draft) {
+  Stmts markers = {0};
+  FOR_EACH(marker, exit_markers(draft)) {
+    bool is_stop = false;
+    FOR_EACH_REF(stop, draft->stops)
+      is_stop |= stop->marker == marker;
+    if (!is_stop)
+      PUSH(markers, marker);
+  }
+  return excerpt_for(draft, (Needs){.reached = markers})->slice->failure;
+}
+
+// A scan cannot stop early, so it is tried on ever longer starts of the range. Returns NULL once it has refused.
+static Var *search_with_scans(Draft *draft) {
+  static const int fractions[] = {1024, 32, 1};
+  Var *all = draft->trips, *first = block_define(host_code(draft), "first", expr_long(0));
+  for (int round = 0; round < COUNT_OF(fractions); round++) {
+    const Expr *part = expr_binary(OP_DIVIDE, expr_var(all), expr_long(fractions[round]));
+    draft->trips = block_define(host_code(draft), "tried", expr_select(expr_var(draft->found), expr_long(0), part));
+    if (!add_prefix_sweeps(draft))
+      return NULL;
+    Excerpt *excerpt = excerpt_for(draft, (Needs){.reached = exit_markers(draft), .is_approximate = true});
+    const char *cause = excerpt->slice->failure ? excerpt->slice->failure : inexact_cause(draft);
+    if (cause && !refuse_search(draft, cause))
+      return NULL;
+    Var *hit = find_first(draft, sweep_new(draft, SWEEP_INSPECT), excerpt, COMBINE_MIN);
+    block_add(host_code(draft), stmt_if(expr_var(draft->trips), stmt_set(first, expr_var(hit)), NULL));
+    forget_prefix_sweeps(draft);
+  }
+  draft->trips = all;
+  return first;
+}
+
+void answer_stops(Draft *draft) {
+  FOR_EACH_REF(stop, draft->stops) {
+    block_add(host_code(draft), stmt_declare(stop->index, expr_long(-1)));
+    const Expr *is_here = expr_binary(OP_EQUAL, expr_var(draft->index), expr_var(stop->index));
+    *stop->question = *stmt_assign(stop->question->target, is_here);
+  }
+}
+
+bool add_search_sweep(Draft *draft) {
+  Excerpt *excerpt = excerpt_for(draft, (Needs){.reached = exit_markers(draft)});
+  if (excerpt->slice->failure && load_at_running_value(draft))
+    return refuse_search(draft, excerpt->slice->failure);
+  Var *first = excerpt->slice->failure || draft->stops.count
+                   ? search_with_scans(draft)
+                   : find_first(draft, sweep_new(draft, SWEEP_SEARCH), excerpt, COMBINE_FIRST);
+  if (!first)
+    return false;
   draft->trips = block_define(
-      code, "reached",
+      host_code(draft), "reached",
       expr_select(expr_var(draft->found), expr_binary(OP_ADD, expr_var(first), expr_long(1)), expr_var(draft->trips)));
   draft_remark(draft,
                (Remark){.kind = REMARK_ACCUMULATION,

@@ -5,5 +5,6 @@
 
 bool turn_test_into_exits(Draft *draft); // the parts of the test that do not count
 bool mark_exits(Draft *draft);
+void answer_stops(Draft *draft); // before any sweep; until the search has run, no iteration stops
 bool add_search_sweep(Draft *draft);
 void finish_search(Draft *draft, Sweep *main); // drops the markers, and the iterations that have no effect

@@ -157,8 +157,8 @@ static bool admit_logical(Draft *draft, const Role *role, const char *name) {
 static bool admit(Draft *draft, const Role *role) {
   Var *var = role->carried->var;
   const char *name = draft_name(draft, var);
-  if (role->kind == CARRIED_CONFLICT || (role->starts_afresh && draft->found) ||
-      (role->is_observed && role->kind != CARRIED_FOLD))
+  bool is_passed_on = role->kind == CARRIED_LAST && role->is_observed && !role->may_be_kept && !draft->found;
+  if (role->kind == CARRIED_CONFLICT || is_passed_on || (role->starts_afresh && draft->found))
     return refuse_carried(draft, role);
   if (role->starts_afresh && role->is_observed && !CONTAINS(draft->unset, var))
     return draft_refuse(
@@ -169,7 +169,8 @@ static bool admit(Draft *draft, const Role *role) {
     return refuse_late_value(draft, var);
   if (is_rounded(role) && draft->unit->settings.fp == FP_STRICT)
     return refuse_strict(draft, name);
-  if ((restarts(role) || minds_ties(draft, role) || may_start_as_nan(role)) && !role->is_set_directly)
+  if ((restarts(role) || minds_ties(draft, role) || may_start_as_nan(role)) && !role->is_set_directly &&
+      !role->is_set_by_copies)
     return draft_refuse(
         draft,
         (Remark){.text = format("what '%s' becomes after a NaN or a tie depends on the order of the iterations", name),
@@ -193,8 +194,8 @@ static bool cells_can_be_shared(Draft *draft) {
 static void explain(Draft *draft, const Role *role) {
   const Var *var = role->carried->var;
   const char *operator_name = combine_name(role->kind == CARRIED_FOLD ? role->fold.op : COMBINE_LAST);
-  bool is_private = role->kind == CARRIED_LAST && !role->may_be_kept;
-  if (var->is_temporary || (draft->found && role->kind == CARRIED_LAST))
+  bool is_private = role->kind == CARRIED_LAST && !role->may_be_kept && !role->is_observed;
+  if (var->is_temporary || (draft->found && role->kind == CARRIED_LAST && !role->is_observed))
     return;
   if (follows_leader(role))
     operator_name = role->leader->fold.op == COMBINE_MAX ? "argmax" : "argmin";
@@ -211,6 +212,8 @@ static void explain_privates(Draft *draft) {
                       stmt_writes(draft->source->stmt->body, var);
     FOR_EACH_REF(carried, draft->facts->loop->carried)
       is_private &= !string_equal(carried->var->name, var->name);
+    FOR_EACH(late, draft->late)
+      is_private &= !string_equal(late->name, var->name);
     if (is_private)
       draft_remark(draft, (Remark){.kind = REMARK_PRIVATE, .subject = var->name});
   }
@@ -239,25 +242,6 @@ void use_states(const Total *total, Map *copies) {
     map_put(copies, total->variables.items[i], total->accumulation->state.items[i]);
 }
 
-typedef struct Stamping {
-  const Total *total;
-  Var *index;
-} Stamping;
-
-// A payload is set just when its leader is, and never from its own running value.
-static Stmt *add_stamp(Stmt *stmt, void *context) {
-  const Stamping *stamping = context;
-  const Total *total = stamping->total;
-  Var *const *states = total->accumulation->state.items, *written = stmt_written_variable(stmt);
-  Stmt *block = BLOCK(stmt);
-  if (written == states[total->variables.count - 1])
-    block_add(block, stmt_set(total->stamp, expr_var(stamping->index)));
-  if (written == states[0] && total->restarts)
-    block_add(block, stmt_set(total->restarts,
-                              expr_binary(OP_OR, expr_var(total->restarts), compare(OP_NOT_EQUAL, written, written))));
-  return block->statements.count > 1 ? block : stmt;
-}
-
 // A part may overflow where the whole does not.
 static const Expr *wrap_around(const Expr *expr, void *state) {
   bool may_overflow = expr->kind == EXPR_BINARY && expr->op >= OP_ADD && expr->op <= OP_MULTIPLY &&
@@ -274,7 +258,7 @@ void add_total(const Draft *draft, const Total *total, Sweep *sweep) {
   }
   PUSH(sweep->accumulations, total->accumulation);
   if (total->stamp)
-    walk_stmt(sweep->body, &(Walker){.after_stmt = add_stamp, .context = &(Stamping){total, draft->index}});
+    add_stamps(total, sweep, draft->index);
   FOR_EACH(stmt, stmt_descendants(sweep->body))
     if (stmt->kind == STMT_ASSIGN && expr_is_var(stmt->target, state) && !total->stamp)
       stmt->value = walk_expr(stmt->value, &(Walker){.after_expr = wrap_around, .context = state});
@@ -321,21 +305,36 @@ static void add_prefix_sweep(Draft *draft, Total *total, Excerpt *excerpt) {
   PUSH(draft->scans, total);
 }
 
+static bool refuse_scan(Draft *draft, const Total *total) {
+  if (total->role->kind != CARRIED_FOLD)
+    return refuse_carried(draft, total->role);
+  return draft_refuse(
+      draft,
+      (Remark){.text = format("the running value of '%s' cannot be computed ahead, because it depends on %s",
+                              draft_name(draft, total->variables.items[0]), steps_of(draft, total)->slice->failure),
+               .advice = "split the loop in two"});
+}
+
 bool add_prefix_sweeps(Draft *draft) {
-  const char *obstacle = NULL;
+  const Total *stuck = NULL;
   for (int done = -1; done < draft->scans.count;) {
     done = draft->scans.count;
-    obstacle = NULL;
+    stuck = NULL;
     FOR_EACH(total, draft->totals) {
       Excerpt *excerpt = total_is_scan(total) && !total->prefix ? steps_of(draft, total) : NULL;
-      if (excerpt && excerpt->slice->failure)
-        obstacle = format("the running value of '%s' cannot be computed ahead, because it depends on %s",
-                          draft_name(draft, total->variables.items[0]), excerpt->slice->failure);
-      else if (excerpt)
+      if (excerpt && !excerpt->slice->failure)
         add_prefix_sweep(draft, total, excerpt);
+      else if (excerpt && (!stuck || stuck->role->kind == CARRIED_FOLD))
+        stuck = total;
     }
   }
-  return !obstacle || draft_refuse(draft, (Remark){.text = obstacle, .advice = "split the loop in two"});
+  return !stuck || refuse_scan(draft, stuck);
+}
+
+void forget_prefix_sweeps(Draft *draft) {
+  FOR_EACH(total, draft->scans)
+    *total = *total_new(draft, total->role);
+  draft->scans.count = 0;
 }
 
 // ---- Results
@@ -355,8 +354,10 @@ static Stmt *delivery(const Draft *draft, const Total *total) {
                  NULL);
 }
 
-static void add_arrival(Draft *draft, const Var *var) {
+static void add_arrival(Draft *draft, const Var *var, const Total *total) {
   Stmt *arrival = map_get(&draft->arrivals, var);
+  if (arrival && total && CONTAINS(draft->scores, var))
+    arrival = stmt_if(is_set(total->stamp), arrival, NULL);
   if (arrival)
     block_add(draft->epilogue, arrival);
   map_put(&draft->arrivals, var, NULL);
@@ -375,7 +376,7 @@ void deliver_totals(Draft *draft) {
       block_add(draft->epilogue, delivery(draft, total));
   }
   FOR_EACH(var, draft->late) {
-    add_arrival(draft, var);
+    add_arrival(draft, var, map_get(&waiting, var));
     if (map_get(&waiting, var))
       block_add(draft->epilogue, delivery(draft, map_get(&waiting, var)));
   }

@@ -2,6 +2,7 @@
 // point[i][d]`. Each element then has a fixed address, and can become a variable.
 #include "analysis/polynomial.h"
 #include "ir/walk.h"
+#include "transforms/normalize/normalize.h"
 #include "transforms/plan/draft.h"
 
 enum { MOST_TRIPS = 8, LARGEST_BODY = 200 };
@@ -69,12 +70,31 @@ static void unroll(const LoopFacts *loop, const Carried *counter) {
   *loop->stmt = *copies;
 }
 
+// As in `sum = add(sum, v)`, where the struct has an array in it.
+static bool passes_array_on(const Facts *facts) {
+  FOR_EACH(write, facts->accesses)
+    FOR_EACH(read, facts->accesses)
+      if (write->is_write && write->expr && !write->is_argument && !type_is_scalar(write->expr->type) &&
+          write->reach.ownership == MEMORY_SHARED && write->address->depth == 0 && !read->is_write &&
+          read->reach.base == write->reach.base)
+        return true;
+  return false;
+}
+
+static bool walks_own_array(const Facts *facts, const LoopFacts *loop) {
+  FOR_EACH(access, facts->accesses)
+    if (context_is_in_loop(access->context, loop) && access->reach.ownership == MEMORY_OWN &&
+        term_varies_with(access->address, loop))
+      return true;
+  return false;
+}
+
 // All are chosen before any is rewritten, since each choice looks at the others.
-bool unroll_small_arrays(Draft *draft) {
+static bool unroll_innermost(Draft *draft, bool (*is_wanted)(const Facts *facts, const LoopFacts *loop)) {
   LIST(const LoopFacts *) chosen = {0};
   FOR_EACH(loop, draft->facts->inner_loops) {
     const Stmt *body = loop->stmt->body;
-    if (own_counter(loop) && walks_small_array(draft->facts, loop) && !stmt_has_kind(body, STMT_LOOP) &&
+    if (own_counter(loop) && is_wanted(draft->facts, loop) && !stmt_has_kind(body, STMT_LOOP) &&
         !stmt_has_kind(body, STMT_ALLOCATE) && stmt_size(body) <= LARGEST_BODY)
       PUSH(chosen, loop);
   }
@@ -82,5 +102,16 @@ bool unroll_small_arrays(Draft *draft) {
     unroll(loop, own_counter(loop));
   if (chosen.count)
     draft_simplify(draft);
+  return chosen.count > 0;
+}
+
+bool unroll_small_arrays(Draft *draft) {
+  if (passes_array_on(draft->facts)) {
+    while (unroll_innermost(draft, walks_own_array))
+      continue;
+    split_records_and_arrays(draft->loop);
+    draft_simplify(draft);
+  }
+  unroll_innermost(draft, walks_small_array);
   return true;
 }
