@@ -1,6 +1,7 @@
 // runtime/cpu/check.c: tests the user's assertions under --check, while the loop runs in order.
-// Each byte that the loop touches has a shadow: its latest writer and its first reader.
+// Each byte that the loop touches has a shadow: its latest writer, its first reader, and what accumulates into it.
 #include "runtime/cpu/support.h"
+#include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@ enum { PAGE_BYTES = 256, FIRST_CAPACITY = 16 };
 typedef struct Place {
   const char *what;
   int line;
+  int kind; // of an update
 } Place;
 
 typedef struct Visit {
@@ -18,7 +20,7 @@ typedef struct Visit {
 } Visit;
 
 typedef struct Shadow {
-  Visit write, read;
+  Visit write, read, update;
 } Shadow;
 
 typedef struct Page {
@@ -92,7 +94,7 @@ static uint32_t place_number(prange_checker *checker, const char *what, int line
     if (checker->places[i].what == what && checker->places[i].line == line)
       return i;
   checker->places = with_room(checker, checker->places, checker->place_count, sizeof(Place));
-  checker->places[checker->place_count] = (Place){what, line};
+  checker->places[checker->place_count] = (Place){what, line, 0};
   return (uint32_t)checker->place_count++;
 }
 
@@ -120,6 +122,18 @@ static void require_same_iteration(const prange_checker *checker, Visit now, con
               checker->counter, counter_value_of(checker, before.iteration), earlier_verb, there->what, there->line);
 }
 
+// A thread accumulates into a copy, so not even the same iteration may touch the memory in another way.
+static void require_no_visit(const prange_checker *checker, Visit update, Visit other, const char *verb) {
+  if (!update.iteration || !other.iteration)
+    return;
+  const Place *here = &checker->places[update.place], *there = &checker->places[other.place];
+  prange_fail(&checker->site,
+              "iterations of this loop are not independent: iteration %s = %ld accumulates into %s (line %d), which "
+              "iteration %s = %ld %s as %s (line %d)",
+              checker->counter, counter_value_of(checker, update.iteration), here->what, here->line, checker->counter,
+              counter_value_of(checker, other.iteration), verb, there->what, there->line);
+}
+
 static void check_private_read(const prange_checker *checker, const Shadow *shadow, Visit now, const char *name) {
   const Place *here = &checker->places[now.place];
   if (shadow->write.iteration != now.iteration)
@@ -130,6 +144,7 @@ static void check_private_read(const prange_checker *checker, const Shadow *shad
 static void check_byte(prange_checker *checker, long address, Visit now, bool is_write) {
   Shadow *shadow = shadow_of(checker, address);
   const Private *private = private_at(checker, address);
+  require_no_visit(checker, shadow->update, now, is_write ? "writes" : "reads");
   if (!private) {
     require_same_iteration(checker, now, is_write ? "writes" : "reads", shadow->write, "writes");
     if (is_write)
@@ -164,6 +179,19 @@ void prange_check_access(prange_checker *checker, long address, long size, int i
     check_byte(checker, address + i, now, is_write);
 }
 
+void prange_check_update(prange_checker *checker, long address, long size, int kind, const char *what, int line) {
+  Visit now = {(uint32_t)checker->iteration_count, place_number(checker, what, line)};
+  checker->places[now.place].kind = kind;
+  for (long i = 0; i < size; i++) {
+    Shadow *shadow = shadow_of(checker, address + i);
+    require_no_visit(checker, now, shadow->write, "writes");
+    require_no_visit(checker, now, shadow->read, "reads");
+    if (checker->places[shadow->update.place].kind != kind)
+      require_no_visit(checker, now, shadow->update, "accumulates into in another way");
+    shadow->update = now;
+  }
+}
+
 void prange_check_private(prange_checker *checker, long low, long high, const char *name) {
   const Private *known = private_at(checker, low);
   if (low >= high || (known && high <= known->high))
@@ -178,6 +206,56 @@ void prange_check_extent(prange_checker *checker, long address, long size, long 
     prange_fail(&checker->site, "the extent is too small: iteration %s = %ld touches %s (line %d) outside it",
                 checker->counter, counter_value_of(checker, checker->iteration_count), what, line);
 }
+
+// ---- Values
+
+static bool is_real(char letter) { return letter == 'f' || letter == 'd' || letter == 'l'; }
+
+static long double real_at(const char *bytes, char letter) {
+  union {
+    float f;
+    double d;
+    long double l;
+  } number;
+  memcpy(&number, bytes, letter == 'f' ? sizeof number.f : letter == 'd' ? sizeof number.d : sizeof number.l);
+  return letter == 'f' ? number.f : letter == 'd' ? number.d : number.l;
+}
+
+// Whether the first two values differ by more than rounding can explain, given the sizes of the numbers in all.
+static bool differ(const char *values, size_t count, const char *layout) {
+  size_t size = strlen(layout);
+  long double scale = 0;
+  for (size_t at = 0; at < count * size; at++) {
+    long double magnitude = is_real(layout[at % size]) ? fabsl(real_at(values + at, layout[at % size])) : 0;
+    scale = magnitude > scale ? magnitude : scale;
+  }
+  for (size_t at = 0; at < size; at++) {
+    const char letter = layout[at], *first = values + at, *second = first + size;
+    if (letter == 'b' ? *first != *second
+                      : is_real(letter) && fabsl(real_at(first, letter) - real_at(second, letter)) >
+                                               scale * (letter == 'f' ? 1e-3L : 1e-7L))
+      return true;
+  }
+  return false;
+}
+
+void prange_check_associative(prange_checker *checker, const void *values, const char *layout, const char *function) {
+  if (differ(values, 5, layout))
+    prange_fail(&checker->site,
+                "'%s' is not associative: %s(%s(a, b), c) is not %s(a, %s(b, c)), where iteration %s = %ld gives c, b "
+                "comes just before it, and a stands for the earlier values",
+                function, function, function, function, function, checker->counter,
+                counter_value_of(checker, checker->iteration_count));
+}
+
+void prange_check_pure(prange_checker *checker, const void *results, const char *layout, const char *function) {
+  if (differ(results, 2, layout))
+    prange_fail(&checker->site,
+                "'%s' is not pure: in iteration %s = %ld, a second call with the same arguments gives another result",
+                function, checker->counter, counter_value_of(checker, checker->iteration_count));
+}
+
+// ---- The end
 
 void prange_check_forget(prange_checker *checker, long low, long high) {
   for (long bytes = 0; low < high; low += bytes) {

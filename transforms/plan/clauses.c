@@ -1,4 +1,5 @@
 #include "transforms/plan/clauses.h"
+#include "transforms/plan/check.h"
 
 #include "ir/library.h"
 #include "ir/walk.h"
@@ -46,8 +47,6 @@ void copy_clauses(Draft *draft, Map *versions) {
   clauses->threads = computed(draft, "threads", given->threads, versions);
   clauses->tile = all_computed(draft, "tile", given->tile, versions);
   clauses->block = all_computed(draft, "block", given->block, versions);
-  if (draft->unit->settings.check && (given->independent || given->privates.count || given->extents.count))
-    draft->checker = draft_variable(draft, "checker", type_pointer(type_void()));
   FOR_EACH(section, given->extents)
     if (section->count || !type_is_scalar(section->base->type))
       PUSH(draft->extents, copy_section(draft, section, versions));
@@ -160,13 +159,58 @@ static Accumulation *user_accumulation(const Reducer *reducer) {
   return accumulation;
 }
 
+static const Expr *combined(Stmt *code, const Reducer *reducer, const Expr *left, const Expr *right) {
+  Var *result = block_define(code, "combined", left);
+  block_add(code, combine_into(result, reducer->combine, right));
+  return expr_var(result);
+}
+
+// The one share remembers its latest value, and its total before that.
+typedef struct History {
+  Var *count, *earlier, *latest;
+} History;
+
+static Var *add_memory(Accumulation *accumulation, const char *name, const Type *type) {
+  PUSH(accumulation->state, var_new(name, type));
+  PUSH(accumulation->incoming, var_new(format("other_%s", name), type));
+  block_add(accumulation->start, stmt_set(LAST(accumulation->state), expr_zero(type)));
+  return LAST(accumulation->state);
+}
+
+static History add_history(Accumulation *accumulation, const Type *type) {
+  History history = {.count = add_memory(accumulation, "count", type_long())};
+  history.earlier = add_memory(accumulation, "earlier", type);
+  history.latest = add_memory(accumulation, "latest", type);
+  return history;
+}
+
+static Stmt *check_step(const Draft *draft, const Reducer *reducer, const History *history, Var *total, const Expr *c) {
+  const Expr *a = expr_var(history->earlier), *b = expr_var(history->latest), *count = expr_var(history->count);
+  Stmt *check = stmt_block();
+  const Expr *left = combined(check, reducer, expr_var(total), c), *tail = combined(check, reducer, b, c);
+  const Expr *right = combined(check, reducer, a, tail);
+  block_add(check, check_associative(draft, EXPRS(left, right, a, b, c), reducer->combine));
+  return BLOCK(stmt_if(expr_binary(OP_GREATER, count, expr_long(1)), check, NULL),
+               stmt_set(history->earlier, expr_var(total)), stmt_set(history->latest, c),
+               stmt_set(history->count, expr_binary(OP_ADD, count, expr_long(1))));
+}
+
 void add_user_reductions(Draft *draft, Sweep *sweep) {
   FOR_EACH_REF(reducer, draft->reducers) {
     Accumulation *accumulation = user_accumulation(reducer);
     Var *total = accumulation->state.items[0], *is_set = accumulation->state.items[1];
-    FOR_EACH(stmt, stmt_descendants(sweep->body))
-      if (stmt_callee(stmt) == reducer->marker)
-        *stmt = *combination(reducer, total, is_set, stmt->arguments.items[0]);
+    History history = {0};
+    if (draft->checker)
+      history = add_history(accumulation, total->type);
+    FOR_EACH(stmt, stmt_descendants(sweep->body)) {
+      if (stmt_callee(stmt) != reducer->marker)
+        continue;
+      const Expr *value = stmt->arguments.items[0];
+      *stmt = *combination(reducer, total, is_set, value);
+      if (draft->checker)
+        block_insert(stmt, 0, check_step(draft, reducer, &history, total, value));
+    }
+    capture_functions(draft, accumulation->merge);
     PUSH(sweep->accumulations, accumulation);
     block_add(draft->epilogue, stmt_set(reducer->total, expr_var(total)));
     block_add(draft->epilogue, stmt_set(reducer->is_set, expr_var(is_set)));

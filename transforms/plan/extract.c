@@ -4,6 +4,7 @@
 #include "analysis/outline.h"
 #include "ir/walk.h"
 #include "transforms/normalize/normalize.h"
+#include "transforms/plan/check.h"
 #include "transforms/plan/clauses.h"
 #include "transforms/plan/conflicts.h"
 
@@ -250,5 +251,6 @@ bool extract_loops(Draft *draft) {
     inline_calls(BLOCK(draft->loop));
     simplify_region(draft);
   }
+  start_checker(draft);
   return apply_private_clause(draft, &extraction.versions);
 }

@@ -54,6 +54,7 @@ bool try_filtering(Draft *draft, Accesses accesses);
 
 // ---- overlap.c
 
+bool accumulate_alike(const Group *a, const Group *b); // so that they may overlap
 bool may_meet(const Draft *draft, const Access *a, const Access *b);
 const Overlap *overlap_between(const Draft *draft, const Group *a, const Group *b); // NULL if they need no guard
 void require_distinct(Draft *draft, const Overlap *pair);                           // before its guard is made

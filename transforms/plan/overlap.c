@@ -114,7 +114,7 @@ static void inspect_loaded_pointers(const Draft *draft, Group *loaded, Group *ot
       }
 }
 
-static bool accumulate_alike(const Group *a, const Group *b) {
+bool accumulate_alike(const Group *a, const Group *b) {
   return a->array && b->array && a->array->fold.op != COMBINE_LAST && a->array->fold.op == b->array->fold.op &&
          a->array->fold.nan == b->array->fold.nan && a->array->element == b->array->element;
 }

@@ -233,6 +233,12 @@ prange_checker *prange_check_begin(const char *file, int line, const char *count
 void prange_check_iteration(prange_checker *checker, long counter_value);
 // Each ends the program with a message and status 1 if the user's word is false. `what` is the access as written.
 void prange_check_access(prange_checker *checker, long address, long size, int is_write, const char *what, int line);
+// Only updates of the same `kind` may touch these bytes too.
+void prange_check_update(prange_checker *checker, long address, long size, int kind, const char *what, int line);
+// `layout` has a letter for each byte of a value: f, d or l where a real number starts, b if it must be equal, else a
+// dot. The five values are f(f(a, b), c), f(a, f(b, c)), a, b and c; the two results are those of equal calls.
+void prange_check_associative(prange_checker *checker, const void *values, const char *layout, const char *function);
+void prange_check_pure(prange_checker *checker, const void *results, const char *layout, const char *function);
 // From now on [low, high) is private: an iteration may read only what it has written itself.
 void prange_check_private(prange_checker *checker, long low, long high, const char *name);
 void prange_check_extent(prange_checker *checker, long address, long size, long low, long high, const char *what,
