@@ -196,6 +196,42 @@ static Vars bound_by_test(const Probe *probe, LoopFacts *loop) {
   return in_range;
 }
 
+// ---- Counts that cannot wrap
+
+// No run is long enough for more than MOST_STEPS steps.
+enum { LONGEST_STEP = 16, MOST_TERMS = 200 };
+#define MOST_STEPS ((Wide)1 << 56)
+
+// Whether `value` comes from `start` by steps that add little or nothing.
+static bool creeps_from(const Term *value, const Term *start, int *budget) {
+  if ((*budget)-- <= 0)
+    return false;
+  switch (value->kind) {
+  case TERM_INCOMING:
+    return value == start || (value->depth > start->depth && creeps_from(value->first, start, budget) &&
+                              creeps_from(value->next, value, budget));
+  case TERM_CONSTANT: return value->value <= LONGEST_STEP;
+  case TERM_OUTGOING: return creeps_from(term_operand(value, 0), start, budget);
+  case TERM_SELECT:
+    return creeps_from(term_operand(value, 1), start, budget) && creeps_from(term_operand(value, 2), start, budget);
+  case TERM_WRAP:
+    return term_operand(value, 0)->range.least >= 0 && value->type == start->type &&
+           creeps_from(term_operand(value, 0), start, budget);
+  case TERM_ADD:
+    return term_operand(value, 1)->range.greatest <= LONGEST_STEP && creeps_from(term_operand(value, 0), start, budget);
+  default: return false;
+  }
+}
+
+// With this range, adding to an unsigned count is plain arithmetic.
+static void narrow_count(const LoopFacts *loop, Term *incoming, const Carried *probed) {
+  if (loop->depth == 1 || incoming->type->kind != TYPE_INT || incoming->type->is_signed || incoming->type->size != 8 ||
+      !creeps_from(probed->next, probed->incoming, &(int){MOST_TERMS}))
+    return;
+  Wide greatest = incoming->first->range.greatest + LONGEST_STEP * MOST_STEPS;
+  incoming->range.greatest = greatest < incoming->range.greatest ? greatest : incoming->range.greatest;
+}
+
 Terms count_trips(TermTable *terms, const Probe *probe, LoopFacts *loop) {
   loop->has_exits = probe->loop->has_exits;
   for (int i = 0; i < loop->carried.count; i++)
@@ -211,6 +247,7 @@ Terms count_trips(TermTable *terms, const Probe *probe, LoopFacts *loop) {
     const Carried *probed = &probe->loop->carried.items[i];
     if (!carried->step) {
       carried->incoming->next = probed->next; // until the second run knows better: it tells where a pointer leads
+      narrow_count(loop, carried->incoming, probed);
       PUSH(values, carried->incoming);
       continue;
     }

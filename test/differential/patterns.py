@@ -345,6 +345,8 @@ ROWS_AND_SCRATCH = [
     "#settle(&items[$I], $B + $i, $k);",
     "#sort($A + $i * ld, 0, m);",
     "#sort(rows[$I], 0, m);",
+    "{ idx[$I] = 0; for (int q = 0; q < m; q++) if ($c && idx[$I] < ld) $A[$i * ld + idx[$I]++] = $s; }",
+    "{ size_t size = 0; for (size_t q = 0; q < 9; q++) if ($c) $A[$i * ld + (long)size++] = $s; }",
     "for (int q = 1 + ($i + $k) % 2; q < m; q += 2) rows[$I][q] = (int)rows[$I + $k][q] & 63;",
     "#sort($A, start[$I], start[$I + 1]);",
     "{ $T *row = $A + $i * ld; int size = 0; for (int q = 0; q < m; q++) if (row[q] > 20) row[size++] = row[q]; }",

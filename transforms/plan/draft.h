@@ -60,6 +60,7 @@ typedef struct Group {
   Accesses accesses;
   Footprint *footprint;
   Accesses inspected; // those that are independent only if an inspection says so
+  Term *is_cleared;   // the host's test that they are so anyway; may be NULL
   bool is_touched;    // loaded pointers may lead into it
   bool wants_range;
   bool is_rough;      // its range is only what the types and declared sizes allow
@@ -136,6 +137,7 @@ bool promote_memory(Draft *draft);
 bool fix_bounds(Draft *draft);
 bool index_moving_pointers(Draft *draft);
 bool count_iterations(Draft *draft);
+bool forward_own_elements(Draft *draft);
 bool expose_recurrences(Draft *draft);
 bool separate_stops(Draft *draft);
 bool contract_fused_loop(Draft *draft);

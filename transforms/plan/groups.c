@@ -4,6 +4,7 @@
 #include "ir/walk.h"
 #include "transforms/plan/conflicts.h"
 #include "transforms/plan/memory.h"
+#include "transforms/plan/sweeps.h"
 
 enum { MOST_PAIRS = 20000 };
 
@@ -160,7 +161,30 @@ static bool asks_about_outer_counter(const Draft *draft, Term *guard) {
   return false;
 }
 
+// In `list[i * most + count++]`, analysis bounds the count by the inner loop's length, and data mostly keep it far
+// lower.
+static bool is_bounded_loosely(Draft *draft, const Dependence *dependence) {
+  bool has_count = false;
+  FOR_EACH(access, ACCESSES(dependence->first, dependence->second))
+    FOR_EACH(part, term_parts(access->address))
+      has_count |= term_is_from_inner_loop(part);
+  return has_count && !term_is(dependence->guard, 1) && !draft_is_trusted(draft) &&
+         !excerpt_locating(draft, dependence->first)->slice->failure &&
+         !excerpt_locating(draft, dependence->second)->slice->failure;
+}
+
+static void inspect_unless(Draft *draft, Group *plain, const Dependence *dependence, Term *is_needless) {
+  explain_dependence(draft, dependence, ", if an inspection says so");
+  plain->is_cleared = plain->is_cleared ? term_and(plain->is_cleared, is_needless) : is_needless;
+  PUSH_UNIQUE(plain->inspected, dependence->first);
+  PUSH_UNIQUE(plain->inspected, dependence->second);
+}
+
 static bool settle(Draft *draft, Group *plain, const Dependence *dependence) {
+  if (dependence->kind == DEPENDENCE_NONE && is_bounded_loosely(draft, dependence)) {
+    inspect_unless(draft, plain, dependence, dependence->guard);
+    return true;
+  }
   if (dependence->kind == DEPENDENCE_NONE) {
     if (draft->source->marking != LOOP_MARKED && !dependence->guards_only_strides &&
         asks_about_outer_counter(draft, dependence->guard))
@@ -175,9 +199,7 @@ static bool settle(Draft *draft, Group *plain, const Dependence *dependence) {
   }
   if (dependence->kind == DEPENDENCE_POSSIBLE)
     return refuse_dependence(draft, dependence);
-  explain_dependence(draft, dependence, ", if an inspection says so");
-  PUSH_UNIQUE(plain->inspected, dependence->first);
-  PUSH_UNIQUE(plain->inspected, dependence->second);
+  inspect_unless(draft, plain, dependence, draft_constant(draft, 0));
   return true;
 }
 

@@ -336,8 +336,12 @@ static Accesses accesses_to_touch(Draft *draft, const Group *group) {
 
 bool add_touching_sweep(Draft *draft) {
   Touching touching = {sweep_new(draft, SWEEP_INSPECT), 0};
+  Term *is_needless = draft_constant(draft, 1);
   FOR_EACH(group, draft->groups) {
     Accesses accesses = accesses_to_touch(draft, group);
+    if (accesses.count || group->is_touched)
+      is_needless =
+          term_and(is_needless, group->is_cleared && !group->is_touched ? group->is_cleared : draft_constant(draft, 0));
     const char *cause = NULL;
     const Access *obstacle = first_obstacle(draft, accesses, &cause);
     if (obstacle)
@@ -359,6 +363,10 @@ bool add_touching_sweep(Draft *draft) {
   touching.sweep->records_touches = true;
   touching.sweep->counter = NULL;
   advance_scans(draft, touching.sweep);
+  if (!term_is(is_needless, 0) && !touching.sweep->prefixes.count)
+    touching.sweep->trips =
+        expr_var(block_define(host_code(draft), "inspected",
+                              expr_select(host_test(draft, is_needless), expr_long(0), touching.sweep->trips)));
   finish_sweep(draft, touching.sweep);
   return true;
 }

@@ -19,6 +19,7 @@ static Stage *const stages[] = {
     fix_bounds,           // its test compares integers
     count_iterations,     // it runs a known number of times
     index_moving_pointers, // a pointer that moves unevenly is an index
+    forward_own_elements, // a count that the iteration keeps in an array is in a variable too
     expose_recurrences,   // an accumulation in disguise is in a variable
     separate_stops,       // no running value depends on whether it stops the loop
     contract_fused_loop,  // fused inner loops and temporaries are gone

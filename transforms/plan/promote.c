@@ -1,9 +1,13 @@
 // transforms/plan/promote.c: memory at fixed addresses becomes variables, so that `s->n` can be a bound and `*total`
 // a sum. The host loads nothing that the loop would not, unless the object is known to be there.
+#include "analysis/coverage.h"
 #include "analysis/polynomial.h"
+#include "ir/print.h"
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
 #include "transforms/plan/sweeps.h"
+
+#include <string.h>
 
 enum { MOST_ROUNDS = 6 };
 
@@ -60,7 +64,7 @@ static Term *when_readable(Draft *draft, const Access *model) {
     if (term_is(when, 1) || !is_fixed_scalar(access) ||
         lvalue_root(access->expr)->type != lvalue_root(model->expr)->type || record_address(access) != record)
       continue;
-    Term *reached = affine_when_reached(&draft->scene, access->context, NULL);
+    Term *reached = affine_when_reached(&draft->scene, access_outside_own_test(access)->context, NULL);
     if (reached && !CONTAINS(term_parts(when), reached))
       when = term_or(when, reached);
   }
@@ -114,6 +118,8 @@ static const char *identifier_for(const Expr *lvalue, const Var *base) {
 static Cell *cell_new(Draft *draft, Accesses same, Term *is_readable) {
   const Access *model = same.items[0];
   const char *text = loc_text(model->loc);
+  if (model->expr->kind == EXPR_FIELD && !strstr(text, identifier_for(model->expr, model->reach.base->var)))
+    text = dump_expr(model->expr); // a macro hides it
   Cell *cell = MAKE(Cell, .var = var_new(identifier_for(model->expr, model->reach.base->var), model->expr->type),
                     .name = text, .loc = model->loc, .address = model->address, .is_used = is_readable,
                     .is_readable = is_readable, .is_written = any_write(same), .record = record_address(model),
