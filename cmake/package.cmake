@@ -30,7 +30,12 @@ install(FILES packaging/prange.bash DESTINATION share/bash-completion/completion
 install(DIRECTORY docs/ DESTINATION share/doc/prange)
 install(FILES LICENSE DESTINATION share/doc/prange RENAME copyright)
 
-get_directory_property(llvm DIRECTORY frontend DEFINITION LLVM_VERSION_MAJOR)
+# The frontend reads Clang's own headers, such as <stddef.h>. With a copy of them, an installation needs no LLVM.
+get_directory_property(clang_folder DIRECTORY frontend DEFINITION clang_folder)
+file(REAL_PATH ${clang_folder}/include clang_headers)
+install(DIRECTORY ${clang_headers}/ DESTINATION lib/prange/clang/include)
+install(FILES packaging/NOTICE DESTINATION share/doc/prange)
+
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_CONTACT "The prange authors")
 set(CPACK_PACKAGE_VENDOR "The prange authors")
@@ -39,7 +44,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# The frontend reads Clang's own headers, such as <stddef.h>.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | c-compiler, binutils, libc6-dev, libclang-common-${llvm}-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | c-compiler, binutils, libc6-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, libomp-dev, nvidia-cuda-toolkit")
 include(CPack)

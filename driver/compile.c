@@ -41,6 +41,7 @@ static Unit *parse(const Options *options, const Source *source) {
                                          .compiler = source->compiler,
                                          .compiler_flags = flags,
                                          .with_files = options->with_files,
+                                         .clang_folder = installation_clang_folder(),
                                          .settings = options->settings,
                                          .use_colour = console_has_colour(stderr)});
 }

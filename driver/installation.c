@@ -22,6 +22,11 @@ Strings installation_include_flags(void) {
   return string_equal(folder, "/usr/include") ? (Strings){0} : WORDS(format("-I%s", folder));
 }
 
+const char *installation_clang_folder(void) {
+  const char *folder = installed("lib/prange/clang");
+  return file_is_folder(folder) ? folder : NULL;
+}
+
 // Generated code reinterprets memory as vectors, and passes wide ones between functions of its own.
 Strings installation_openmp_flags(void) {
   return WORDS("-fopenmp", "-fno-math-errno", "-fno-strict-aliasing", "-Wno-psabi");

@@ -4,6 +4,7 @@
 #include "ir/unit.h"
 
 const char *installation_executable(void);
+const char *installation_clang_folder(void); // NULL in a build folder
 Strings installation_include_flags(void);
 
 Strings installation_openmp_flags(void);        // for out.omp.c

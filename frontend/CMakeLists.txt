@@ -15,8 +15,8 @@ find_package(Clang REQUIRED CONFIG PATHS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFA
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(prange_frontend STATIC ${sources})
 target_include_directories(prange_frontend SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
-target_compile_definitions(prange_frontend PRIVATE
-                           PRANGE_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+set(clang_folder ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
+target_compile_definitions(prange_frontend PRIVATE PRANGE_CLANG_RESOURCE_DIR="${clang_folder}")
 target_link_libraries(prange_frontend PUBLIC prange_ir)
 
 # Clang's headers take most of the time to compile: read them once, and leave their debug information out.

@@ -174,7 +174,9 @@ constexpr StringRef gcc_supplement = R"(
 
 } // namespace
 
-Dialect::Dialect(const FrontendInput &input) : flags_(plain_flags(input.compiler_flags)) {
+Dialect::Dialect(const FrontendInput &input)
+    : flags_(plain_flags(input.compiler_flags)),
+      clang_folder_(input.clang_folder ? input.clang_folder : PRANGE_CLANG_RESOURCE_DIR) {
   read_answer(ask_compiler(input.compiler ? input.compiler : "cc", flags_));
 }
 
@@ -205,9 +207,8 @@ std::string Dialect::standard_flag() const {
 
 std::vector<std::string> Dialect::clang_command(const char *path) const {
   // Without warnings, Clang also accepts the lax C that older compilers do.
-  std::vector<std::string> command = {
-      "clang",         "-fsyntax-only",           "-Wno-everything",     standard_flag(),
-      "-resource-dir", PRANGE_CLANG_RESOURCE_DIR, "-fbracket-depth=1024"};
+  std::vector<std::string> command = {"clang",         "-fsyntax-only", "-Wno-everything",     standard_flag(),
+                                      "-resource-dir", clang_folder_,   "-fbracket-depth=1024"};
   if (!target_.empty())
     command.push_back("--target=" + target_);
   for (size_t i = 0; i < flags_.size(); i++) {
@@ -230,7 +231,7 @@ std::vector<std::string> Dialect::clang_command(const char *path) const {
 void Dialect::remap_headers(clang::PreprocessorOptions &options) const {
   std::string theirs = own_folder_ + "/omp.h";
   if (is_gcc() && has_flag("-fopenmp", "-fno-openmp") && llvm::sys::fs::exists(theirs))
-    options.addRemappedFile(PRANGE_CLANG_RESOURCE_DIR "/include/omp.h", theirs);
+    options.addRemappedFile(clang_folder_ + "/include/omp.h", theirs);
 }
 
 void Dialect::imitate_macros(clang::Preprocessor &preprocessor) const {

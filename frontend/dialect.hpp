@@ -30,7 +30,8 @@ private:
   llvm::StringRef macro_value(llvm::StringRef name) const;
   std::string standard_flag() const;
 
-  std::vector<std::string> flags_;  // the user's
+  std::vector<std::string> flags_; // the user's
+  std::string clang_folder_;
   std::vector<std::string> macros_; // each as it follows `#define `
   std::vector<std::string> include_folders_;
   std::string own_folder_; // of the compiler's <stddef.h> and intrinsics, for which Clang's stand in

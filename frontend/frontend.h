@@ -5,9 +5,10 @@
 
 typedef struct FrontendInput {
   const char *path;
-  const char *compiler;   // the user's, as a command
-  Strings compiler_flags; // as the user gave them, without sources and outputs
-  Strings with_files;     // whose functions are visible too
+  const char *compiler;     // the user's, as a command
+  Strings compiler_flags;   // as the user gave them, without sources and outputs
+  Strings with_files;       // whose functions are visible too
+  const char *clang_folder; // whose include/ has Clang's own headers; NULL for that of the Clang built against
   Settings settings;
   bool use_colour;
 } FrontendInput;

@@ -3,6 +3,7 @@
 // RUN: sed 's/STRAY/\xff\x01/' %s > $'odd "\xe9.c'
 // RUN: %prange --report=r.json --report=r.html odd*.c -o out.c
 // RUN: %python %S/Inputs/read_reports.py r.json r.html | FileCheck %s
+// CHECK: version=1 one_file=True
 #include <stdlib.h>
 
 double twice(int n, int m, double *y, double *z, const double *x) {

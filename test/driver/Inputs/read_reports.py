@@ -25,7 +25,9 @@ class Page(HTMLParser):
 
 
 report, html = (Path(name).read_text(encoding="utf-8") for name in sys.argv[1:])
-for loop in json.loads(report)["loops"]:
+document = json.loads(report)
+print(f"version={document['version']} one_file={all(loop['file'] == document['file'] for loop in document['loops'])}")
+for loop in document["loops"]:
     print(
         f"#{loop['id']} {loop['function']}:{loop['line']} {loop['status']} {loop['backend']}",
         f"fused_into={loop['fused_into']} reductions={loop['reductions']} guards={bool(loop['guards'])}",
