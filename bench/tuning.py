@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Time prange with --tune against prange without it, call by call in one process."""
+"""Time prange with --tune against prange without it, call by call in one process.
+
+Each workload has a process. Those prepare and compile side by side, and take turns at being timed.
+"""
 
 from __future__ import annotations
 
@@ -13,12 +16,13 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +35,8 @@ HERE = Path(__file__).resolve().parent
 FILTER_BANKS = [(256, 8, 64, 9), (512, 4, 32, 13), (1024, 8, 16, 5), (2048, 4, 4, 8)]
 LONGEST_DUEL = 26  # calls; by then every loop has reported
 MOST_CALLS = 1000
+FRESH_STARTS = 3
+SLOWER = 0.97  # a speed-up that may be below this earns a workload more time
 PROGRESS = re.compile(
     r"^prange: tuning \[(\d+)/(\d+)\] (\S+) (.*?)(?: values=(\S+))?(?: speedup=.*)?$", re.M
 )
@@ -38,7 +44,6 @@ PROGRESS = re.compile(
 
 @dataclass(frozen=True)
 class Race:
-    title: str
     workload: str
     size: dict[str, int]
     objects: Path
@@ -48,9 +53,26 @@ class Race:
 
 
 @dataclass(frozen=True)
-class Result:
+class Timing:
     untuned: float
     tuned: float
+    speedups: list[float]  # sorted; one for each round of neighbouring calls
+
+    @property
+    def speedup(self) -> float:
+        return statistics.median(self.speedups)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Holds the true median with about 95% confidence, however the noise is distributed."""
+        count = len(self.speedups)
+        outside = max(0, int(count / 2 - math.sqrt(count)))
+        return self.speedups[outside], self.speedups[-1 - outside]
+
+
+@dataclass(frozen=True)
+class Result:
+    timing: Timing
     searching: float
     first_call: float  # what a warm cache adds to it
     flops: int
@@ -58,7 +80,12 @@ class Result:
     complaint: str | None
 
 
-def build(args: argparse.Namespace, names: list[str]) -> int:
+def workloads(sizes: list[str], only: str | None) -> list[str]:
+    names = only.split(",") if only else [path.parent.name for path in HERE.glob("*/workload.py")]
+    return sorted({n for size in sizes for n in (["filterbank"] if size == "filters" else names)})
+
+
+def build(args: argparse.Namespace) -> int:
     prange = os.path.abspath(shutil.which(args.prange) or args.prange)
     compiler = ["gcc", "-O3", f"-march={args.march}", *shared("kernel.c")]
     jobs = [
@@ -67,7 +94,7 @@ def build(args: argparse.Namespace, names: list[str]) -> int:
             [[prange, f"--backend={args.backend}", *options, *compiler]],
             args.out / name / f"{args.backend}-{kind}.so",
         )
-        for name in names
+        for name in workloads(args.size, args.only)
         for kind, options in (("untuned", []), ("tuned", ["--tune"]))
     ]
     with ThreadPoolExecutor(args.jobs) as pool:
@@ -83,108 +110,178 @@ def locked(path: Path, how: int) -> Iterator[None]:
         yield
 
 
-def search(trial: Trial, log: Path) -> str:
-    """Calls until every loop has finished its search, and returns what they chose."""
-    for calls in range(MOST_CALLS):
-        timed(trial)
-        latest = {(line[2], line[4]): line for line in PROGRESS.findall(log.read_text())}
-        if calls >= LONGEST_DUEL and all(done == total for done, total, *_ in latest.values()):
-            break
-    return "; ".join(dict.fromkeys(line[3] for line in latest.values()))
+Function = Callable[..., Any]
+
+
+class Course:
+    """One workload's arrays and cache. It needs a process of its own."""
+
+    def __init__(self, race: Race):
+        self.race = race
+        self.workload = spec.load(HERE / race.workload)
+        arguments = self.workload.arguments(np.random.default_rng(0), **race.size)
+        self.trial = (
+            ResidentTrial(self.workload, print, arguments, CupyDevice())
+            if race.backend == "cuda"
+            else Trial(self.workload, print, arguments)
+        )
+        self.work = Path(tempfile.mkdtemp(dir=race.lock.parent))
+        os.dup2(
+            os.open(self.work / "log", os.O_WRONLY | os.O_CREAT | os.O_APPEND), sys.stderr.fileno()
+        )
+        os.environ["PRANGE_CACHE_DIR"] = str(self.work / "cache")
+
+    def start(self, kind: str, mode: str = "", variant: str = "") -> Function:
+        """A copy of a shared object starts afresh, as a new run would."""
+        os.environ.update(PRANGE_TUNE=mode, PRANGE_TUNE_VARIANT=variant)
+        copy = Path(tempfile.mkdtemp(dir=self.work), "copy.so")
+        shutil.copy(self.race.objects / f"{self.race.backend}-{kind}.so", copy)
+        return c_function(copy, self.race.workload, self.workload)
+
+    def time(self, function: Function) -> float:
+        self.trial.function = function
+        return timed(self.trial)
+
+    def code_entries(self) -> set[Path]:
+        return {path for path in self.work.glob("cache/*") if b"\ncode " in path.read_bytes()[:64]}
+
+    def compile_variants(self) -> None:
+        """Fills the cache with code. Other processes disturb this search, so its verdict is dropped."""
+        if self.race.backend == "cuda":
+            self.search()
+        else:  # teams of threads would mostly wait for each other
+            for code in ("specialised", "unrolled"):
+                self.time(self.start("tuned", "specialise", f"code={code}"))
+        for entry in set(self.work.glob("cache/*")) - self.code_entries():
+            entry.unlink()
+
+    def search(self) -> str:
+        """Calls until every loop has finished its search, and returns what they chose."""
+        function = self.start("tuned", "ahead")
+        (self.work / "log").write_text("")
+        for calls in range(MOST_CALLS):
+            self.time(function)
+            lines = PROGRESS.findall((self.work / "log").read_text())
+            latest = {(line[2], line[4]): line for line in lines}
+            if calls >= LONGEST_DUEL and all(done == total for done, total, *_ in latest.values()):
+                break
+        return "; ".join(dict.fromkeys(line[3] for line in latest.values()))
+
+    def compare(self, untuned: Function, tuned: Function) -> Timing:
+        """In a round each goes first once, so that a drift favours neither."""
+        rounds: list[list[float]] = []
+        started = time.perf_counter()
+        for seconds in (self.race.seconds, 4 * self.race.seconds):
+            while len(rounds) < 8 or time.perf_counter() < started + seconds:
+                rounds.append([self.time(side) for side in (untuned, tuned, tuned, untuned)])
+            timing = Timing(
+                statistics.median(times[k] for times in rounds for k in (0, 3)),
+                statistics.median(times[k] for times in rounds for k in (1, 2)),
+                sorted((a + d) / (b + c) for a, b, c, d in rounds),
+            )
+            if timing.interval[0] >= SLOWER:
+                break
+        return timing
+
+    def first_call(self, kind: str) -> float:
+        return self.time(self.start(kind))
+
+    def check(self, untuned: Function, tuned: Function) -> str | None:
+        self.time(untuned)
+        for name, array in self.trial.answer().items():
+            np.save(self.work / f"{name}.npy", array)
+        self.time(tuned)
+        return check.verdict(self.trial.answer(), self.work, self.workload.tolerances)
 
 
 def run_race(race: Race) -> Result:
-    """Needs its own process. Each copy of a shared object starts afresh, as a new run would."""
-    workload = spec.load(HERE / race.workload)
-    arguments = workload.arguments(np.random.default_rng(0), **race.size)
-    on_gpu = race.backend == "cuda"
-    trial = (
-        ResidentTrial(workload, print, arguments, CupyDevice())
-        if on_gpu
-        else Trial(workload, print, arguments)
-    )
-    work = Path(tempfile.mkdtemp(dir=race.lock.parent))
-
-    def load(kind: str, copy: str) -> Trial:
-        shutil.copy(race.objects / f"{race.backend}-{kind}.so", work / copy)
-        trial.function = c_function(work / copy, race.workload, workload)
-        return trial
-
-    def code_entries() -> int:
-        return sum(b"\ncode " in entry.read_bytes()[:64] for entry in work.glob("cache/*"))
-
-    log = work / "log"
-    os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT), sys.stderr.fileno())
-    os.environ.update(PRANGE_CACHE_DIR=str(work / "cache"), PRANGE_TUNE="ahead")
     with locked(race.lock, fcntl.LOCK_SH):
-        started = time.perf_counter()
-        variants = search(load("tuned", "searching.so"), log)
+        course, started = Course(race), time.perf_counter()
+        course.compile_variants()
         searching = time.perf_counter() - started
-    compiled = code_entries()
-
-    del os.environ["PRANGE_TUNE"]
     with locked(race.lock, fcntl.LOCK_EX):
-        first_untuned, untuned = timed(load("untuned", "untuned.so")), trial.function
-        for name, array in trial.answer().items():
-            np.save(work / f"{name}.npy", array)
-        first_tuned, tuned = timed(load("tuned", "tuned.so")), trial.function
-        complaint = check.verdict(trial.answer(), work, workload.tolerances)
-        times: tuple[list[float], list[float]] = ([], [])
-        deadline = time.perf_counter() + race.seconds
-        while len(times[0]) < 8 or time.perf_counter() < deadline:
-            for side in (0, 1, 1, 0):
-                trial.function = (untuned, tuned)[side]
-                times[side].append(timed(trial))
-    if code_entries() != compiled:
-        complaint = "compiled with a warm cache"
-    before, after = map(statistics.median, times)
-    flops = workload.cost(**race.size).flops
-    added = (first_tuned - after) - (first_untuned - before)
-    return Result(before, after, searching, added, flops, variants, complaint)
-
-
-def sizes(name: str, size: str) -> dict[str, dict[str, int]]:
-    if size != "filters":
-        return {name: spec.load(HERE / name).sizes[size]}
-    keys = ("height", "width", "depth", "filters", "size")
-    return {
-        f"{side}x{side}x{depth}/{filters}x{taps}x{taps}x{depth}": dict(
-            zip(keys, (side, side, depth, filters, taps), strict=True)
+        started = time.perf_counter()
+        variants = course.search()
+        searching += time.perf_counter() - started
+        compiled = course.code_entries()
+        untuned, tuned = course.start("untuned"), course.start("tuned")
+        complaint = course.check(untuned, tuned)
+        timing = course.compare(untuned, tuned)
+        first_call = statistics.median(
+            course.first_call("tuned") - course.first_call("untuned") for _ in range(FRESH_STARTS)
         )
-        for side, depth, filters, taps in FILTER_BANKS
-    }
+    if course.code_entries() != compiled:
+        complaint = "compiled with a warm cache"
+    added = first_call - (timing.tuned - timing.untuned)
+    flops = course.workload.cost(**race.size).flops
+    return Result(timing, searching, added, flops, variants, complaint)
 
 
-def run(args: argparse.Namespace, names: list[str]) -> int:
+def entrants(size: str, only: str | None) -> list[tuple[str, str, dict[str, int]]]:
+    """The title, workload and dimensions of each."""
+    if size == "filters":
+        return [
+            (
+                f"{side}x{side}x{depth}/{filters}x{taps}x{taps}x{depth}",
+                "filterbank",
+                {"height": side, "width": side, "depth": depth, "filters": filters, "size": taps},
+            )
+            for side, depth, filters, taps in FILTER_BANKS
+        ]
+    return [(name, name, spec.load(HERE / name).sizes[size]) for name in workloads([size], only)]
+
+
+def print_row(title: str, result: Result) -> None:
+    timing, (low, high) = result.timing, result.timing.interval
     print(
-        "| workload | untuned ms | tuned ms | speed-up | GFLOP/s "
+        f"| {title} | {1e3 * timing.untuned:.3f} | {1e3 * timing.tuned:.3f} "
+        f"| {timing.speedup:.2f} | {low:.2f} to {high:.2f} "
+        f"| {result.flops / timing.tuned / 1e9:.0f} "
+        f"| {result.searching:.1f} | {1e3 * result.first_call:.1f} "
+        f"| {'WRONG: ' + result.complaint if result.complaint else result.variants} |",
+        flush=True,
+    )
+
+
+def print_summary(size: str, results: list[Result]) -> None:
+    speedups = [result.timing.speedup for result in results]
+    print(
+        f"\n{size}: speed-up {statistics.geometric_mean(speedups):.2f} in geometric mean, "
+        f"at least {min(speedups):.2f}; a warm cache adds at most "
+        f"{1e3 * max(result.first_call for result in results):.1f} ms"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    print(
+        "| workload | untuned ms | tuned ms | speed-up | 95% interval | GFLOP/s "
         "| search s | warm cache ms | variant |"
     )
-    print("|---|--:|--:|--:|--:|--:|--:|---|")
-    results = []
-    jobs = args.jobs if args.backend == "cuda" else 1  # on the CPU they would disturb each other
+    print("|---|--:|--:|--:|--:|--:|--:|--:|---|")
+    results: dict[str, list[Result]] = {size: [] for size in args.size}
     with (
         tempfile.TemporaryDirectory() as work,
-        ProcessPoolExecutor(jobs, get_context("spawn"), max_tasks_per_child=1) as pool,
+        ProcessPoolExecutor(args.jobs, get_context("spawn"), max_tasks_per_child=1) as pool,
     ):
-        races = [
-            Race(title, name, size, args.out / name, args.backend, args.seconds, Path(work, "lock"))
-            for name in names
-            for title, size in sizes(name, args.size).items()
-        ]
-        for race, result in zip(races, pool.map(run_race, races), strict=True):
-            results.append(result)
-            print(
-                f"| {race.title} | {1e3 * result.untuned:.3f} | {1e3 * result.tuned:.3f} "
-                f"| {result.untuned / result.tuned:.2f} | {result.flops / result.tuned / 1e9:.0f} "
-                f"| {result.searching:.1f} | {1e3 * result.first_call:.1f} "
-                f"| {'WRONG: ' + result.complaint if result.complaint else result.variants} |",
-                flush=True,
-            )
-    speedups = [result.untuned / result.tuned for result in results]
-    mean = math.exp(statistics.mean(map(math.log, speedups)))
-    print(f"\nspeed-up: geometric mean {mean:.2f}, least {min(speedups):.2f}")
-    return 1 if any(result.complaint for result in results) else 0
+        races = {}
+        for size in args.size:
+            for title, name, dimensions in entrants(size, args.only):
+                race = Race(
+                    name,
+                    dimensions,
+                    args.out / name,
+                    args.backend,
+                    args.seconds,
+                    Path(work, "lock"),
+                )
+                races[pool.submit(run_race, race)] = size, title
+        for finished in as_completed(races):
+            size, title = races[finished]
+            results[size].append(finished.result())
+            print_row(title, finished.result())
+    for size in args.size:
+        print_summary(size, results[size])
+    return 1 if any(finished.result().complaint for finished in races) else 0
 
 
 def main() -> int:
@@ -193,7 +290,8 @@ def main() -> int:
     parser.add_argument("--backend", default="openmp", choices=["openmp", "cuda"])
     parser.add_argument(
         "--size",
-        default="filters",
+        nargs="+",
+        default=["filters"],
         choices=["filters", "tiny", "small", "large"],
         help="four filter banks, or every workload at that size",
     )
@@ -204,19 +302,9 @@ def main() -> int:
     parser.add_argument("--prange", default="prange")
     parser.add_argument("--march", default="x86-64-v3")
     parser.add_argument("--seconds", default=0.5, type=float, help="of timing, for each workload")
-    parser.add_argument(
-        "--jobs",
-        default=1,
-        type=int,
-        help="builds, or searches on a GPU, at once",
-    )
+    parser.add_argument("--jobs", default=1, type=int, help="workloads to prepare at once")
     args = parser.parse_args()
-    names = sorted(path.parent.name for path in HERE.glob("*/workload.py"))
-    if args.size == "filters":
-        names = ["filterbank"]
-    elif args.only:
-        names = args.only.split(",")
-    return (build if args.action == "build" else run)(args, names)
+    return (build if args.action == "build" else run)(args)
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ config.substitutions += [
 ]
 
 config.available_features.add(os.uname().machine)
-for program in ("autoreconf", "ccache", "meson", "mpirun"):
+for program in ("autoreconf", "ccache", "chromium", "meson", "mpirun"):
     if shutil.which(program):
         config.available_features.add(program)
 if (build / "lib/libprange_cuda.a").exists():

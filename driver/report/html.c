@@ -81,13 +81,24 @@ static void print_tree(const Page *page, bool is_optimised) {
 // ---- Remarks
 
 static void print_remark(Text *out, const Remark *remark, Loc home) {
-  text_add(out, "<dt>%s</dt><dd>%s%s", remark_kind_name(remark->kind), remark_missed_label(remark),
+  text_add(out, "<dd>%s%s", remark_missed_label(remark),
            escape(format("%s%s", remark_phrase(remark), place_seen_from(home, remark->loc))));
   FOR_EACH_REF(note, remark->notes)
     text_add(out, "<small>%s</small>", escape(format("%s%s", note->text, place_seen_from(home, note->loc))));
   if (remark->advice)
     text_add(out, "<small>advice: %s</small>", escape(remark->advice));
   text_line(out, "</dd>");
+}
+
+// Neighbours of one kind share a heading.
+static void print_remark_list(Text *out, Remarks remarks, Loc home) {
+  text_line(out, "<dl>");
+  for (int i = 0; i < remarks.count; i++) {
+    if (i == 0 || remarks.items[i]->kind != remarks.items[i - 1]->kind)
+      text_add(out, "<dt>%s</dt>", remark_kind_name(remarks.items[i]->kind));
+    print_remark(out, remarks.items[i], home);
+  }
+  text_line(out, "</dl>");
 }
 
 // To the first line of each generated file that a `#line` attributes to the loop.
@@ -109,10 +120,9 @@ static void print_remarks(const Page *page, const SourceLoop *loop) {
            loop->id, escape(loop_summary(loop)));
   if (loop_runs_in_parallel(loop))
     print_links(page, loop);
-  text_line(page->out, "</p><dl>");
-  FOR_EACH(remark, loop->remarks)
-    print_remark(page->out, remark, loop->loc);
-  text_line(page->out, "</dl></div>");
+  text_line(page->out, "</p>");
+  print_remark_list(page->out, loop->remarks, loop->loc);
+  text_line(page->out, "</div>");
 }
 
 // ---- The source
@@ -161,10 +171,9 @@ static void print_function(const Page *page, const Function *function) {
 static void print_source(Page *page, const Unit *unit) {
   text_line(page->out, "<section id=\"source\">");
   if (unit->remarks.count) {
-    text_line(page->out, "<h2>Outside the loops</h2><div class=\"remarks error\"><dl>");
-    FOR_EACH(remark, unit->remarks)
-      print_remark(page->out, remark, (Loc){0});
-    text_line(page->out, "</dl></div>");
+    text_line(page->out, "<h2>Outside the loops</h2><div class=\"remarks error\">");
+    print_remark_list(page->out, unit->remarks, (Loc){0});
+    text_line(page->out, "</div>");
   }
   FOR_EACH(function, unit->functions) {
     page->loops = function_loops(unit, function);
@@ -182,23 +191,24 @@ static void add_generated(Page *page, const char *id, const char *name, const ch
 }
 
 static void print_generated(const Page *page) {
-  text_line(page->out, "<section id=\"generated\">");
   if (!page->generated.count)
-    text_line(page->out, "<p>No code was generated.</p>");
+    return;
+  text_line(page->out, "<section id=\"generated\">");
   FOR_EACH_REF(generated, page->generated) {
     text_line(page->out, "<details%s><summary>%s</summary>", generated == &LAST(page->generated) ? " open" : "",
               generated->file.name);
     Strings lines = excerpt_lines(&generated->file);
     for (int i = 0; i < lines.count; i++)
-      text_line(page->out, "<div class=\"line\" id=\"%s-%d\" data-line=\"%d\"><code>%s</code></div>", generated->id,
-                i + 1, i + 1, escape(lines.items[i]));
+      text_line(page->out, "<div class=\"line%s\" id=\"%s-%d\" data-line=\"%d\"><code>%s</code></div>",
+                string_starts_with(lines.items[i], "#line ") ? " faint" : "", generated->id, i + 1, i + 1,
+                escape(lines.items[i]));
     text_line(page->out, "</details>");
   }
   text_line(page->out, "</section>");
 }
 
 static void print_header(Text *out, const Unit *unit) {
-  text_add(out, "<header><h1>%s</h1><p>prange --backend=%s --fp=%s ", escape(unit->file->name),
+  text_add(out, "<header><h1>%s</h1><p><code>prange --backend=%s --fp=%s</code>", escape(unit->file->name),
            backend_name(unit->settings.backend), float_mode_name(unit->settings.fp));
   for (LoopStatus status = LOOP_PARALLEL; status <= LOOP_ERROR; status++) {
     int count = 0;
@@ -207,7 +217,8 @@ static void print_header(Text *out, const Unit *unit) {
     if (count)
       text_add(out, "<span class=\"badge %s\">%d %s</span>", status_name(status), count, status_name(status));
   }
-  text_line(out, " %s</p></header>", unit->loops.count ? "Click a loop to see why." : "The file has no marked loop.");
+  text_line(out, "<span>%s</span></p></header>",
+            unit->loops.count ? "Click a loop to see why." : "The file has no marked loop.");
 }
 
 void report_html(Text *out, const Unit *unit, const Output *output) {

@@ -5,7 +5,7 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { MOST_OPTIONS = 24, MOST_FLAGS = 64 };
+enum { MOST_OPTIONS = 32, MOST_FLAGS = 64 };
 
 typedef struct Knob {
   const char *name;
