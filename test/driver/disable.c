@@ -7,8 +7,8 @@
 // RUN: %{without} tiling 'tiled'
 // RUN: %{without} collapse 'collapsed with'
 // RUN: %{without} invariants 'computed once'
-// RUN: %prange --backend=cudasim %s -o %t.c && grep -q 'prange_gpu_[e]nter' %t.c
-// RUN: %prange --backend=cudasim --disable=residency %s -o %t.c && not grep 'prange_gpu_[e]nter' %t.c
+// RUN: %prange --backend=cudasim %s -o %t.c && grep -q 'prange_gpu_[l]eave' %t.c
+// RUN: %prange --backend=cudasim --disable=residency %s -o %t.c && not grep 'prange_gpu_[l]eave' %t.c
 
 void scale(long n, double *restrict y, const double *restrict x, double a, double b) {
 #pragma prange
