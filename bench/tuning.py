@@ -146,7 +146,7 @@ class Course:
         return {path for path in self.work.glob("cache/*") if b"\ncode " in path.read_bytes()[:64]}
 
     def compile_variants(self) -> None:
-        """Fills the cache with code. Other processes disturb this search, so its verdict is dropped."""
+        """Fills the cache with code. Other processes disturb this, so no verdict is kept."""
         if self.race.backend == "cuda":
             self.search()
         else:  # teams of threads would mostly wait for each other
