@@ -10,7 +10,7 @@ typedef struct Question {
   const Facts *facts;
   const LoopFacts *loop;
   bool includes_same_iteration;
-  const LoopFacts *paced; // for dependence_ahead
+  Term *const *positions; // for dependence_ahead
   int lead;
   int shortest_row; // 0 for whole addresses
   Layout layout;
@@ -40,8 +40,8 @@ static __isl_give isl_set *touched(Question *question, int side) {
   isl_set_free(certain);
   isl_set *set = isl_set_intersect(affine_domain(scene, context, NULL, NULL), elements);
   set = isl_set_intersect(set, affine_equal(scene, affine_marker(scene, side), question->loop->counter));
-  if (question->paced)
-    set = isl_set_intersect(set, affine_equal(scene, affine_marker(scene, 2 + side), question->paced->counter));
+  if (question->positions)
+    set = isl_set_intersect(set, affine_equal(scene, affine_marker(scene, 2 + side), question->positions[side]));
   return affine_forget(affine_with_ranges(scene, set), question->loop->depth);
 }
 
@@ -56,7 +56,7 @@ static __isl_give isl_set *conflicts(Question *question) {
   Scene *scene = question->facts->scene;
   isl_set *first = touched(question, 0);
   isl_set *both = isl_set_intersect(first, touched(question, 1));
-  if (question->paced)
+  if (question->positions)
     return isl_set_intersect(
         both, affine_truth(scene, term_or(is_earlier_and_ahead(question, 0), is_earlier_and_ahead(question, 1))));
   if (question->includes_same_iteration)
@@ -302,9 +302,13 @@ Dependence dependence_anywhere(const Facts *facts, Access *first, Access *second
                 first, second);
 }
 
-Dependence dependence_ahead(const Facts *facts, const LoopFacts *paced, int lead, Access *first, Access *second) {
-  return work_out_either_way(&(Question){.facts = facts, .loop = facts->loop, .paced = paced, .lead = lead}, first,
-                             second);
+Dependence dependence_within(const Facts *facts, const LoopFacts *loop, Access *first, Access *second) {
+  return answer(&(Question){.facts = facts, .loop = loop, .includes_same_iteration = true}, first, second);
+}
+
+Dependence dependence_ahead(const Facts *facts, Term *const positions[2], int lead, Access *first, Access *second) {
+  return work_out_either_way(&(Question){.facts = facts, .loop = facts->loop, .positions = positions, .lead = lead},
+                             first, second);
 }
 
 // Narrows the set to the value of `atom` that is nearest to zero, preferring positive ones, and returns that value.

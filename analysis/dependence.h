@@ -23,9 +23,12 @@ typedef struct Dependence {
 Dependence dependence_across(const Facts *facts, const LoopFacts *loop, Access *first, Access *second);
 // Between any iterations of the marked loop, equal or not.
 Dependence dependence_anywhere(const Facts *facts, Access *first, Access *second);
+// The same for `loop`, within one iteration of the loops around it.
+Dependence dependence_within(const Facts *facts, const LoopFacts *loop, Access *first, Access *second);
 
-// The same, if the earlier of the two is more than `lead` iterations further on in the inner loop `paced`.
-Dependence dependence_ahead(const Facts *facts, const LoopFacts *paced, int lead, Access *first, Access *second);
+// Between different iterations of the marked loop, if the earlier is more than `lead` further on. Each access has a
+// position, which tells how far on in its iteration it is.
+Dependence dependence_ahead(const Facts *facts, Term *const positions[2], int lead, Access *first, Access *second);
 
 // The host's test that nothing in `set` happens; NULL if something does whenever the loops around `accesses` are long.
 Term *guard_against(const Facts *facts, Accesses accesses, __isl_take isl_set *set);

@@ -129,7 +129,9 @@ typedef struct InnerLoop {
   bool is_independent;
   bool is_independent_without_nan;     // the same but for reductions with NAN_RESTARTS, which mind order after a NaN
   bool is_independent_but_for_updates; // the same, but iterations may update one element; only in plans for a GPU
-  LIST(InnerReduction) reductions;     // the body only folds into these, and never looks at their running values
+  // It has no loop inside, and where it stores to a fixed element, no access that moves with it can touch that.
+  bool keeps_fixed_elements_apart;
+  LIST(InnerReduction) reductions; // the body only folds into these, and never looks at their running values
 } InnerLoop;
 
 typedef enum SweepKind {

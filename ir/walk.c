@@ -168,6 +168,15 @@ int stmt_size(const Stmt *root) {
   return count;
 }
 
+int stmt_loop_depth(const Stmt *root) {
+  int deepest = 0;
+  FOR_EACH(child, stmt_children(root)) {
+    int depth = stmt_loop_depth(child);
+    deepest = depth > deepest ? depth : deepest;
+  }
+  return deepest + (root->kind == STMT_LOOP);
+}
+
 typedef struct Substitution {
   const Var *var;
   const Expr *value;

@@ -26,6 +26,7 @@ bool stmt_contains(const Stmt *root, const Stmt *stmt);
 bool stmt_has_kind(const Stmt *root, StmtKind kind);
 bool stmt_is_left(const Stmt *stmt);    // whether an exit inside it leaves exactly it
 bool stmt_may_escape(const Stmt *stmt); // whether it holds a return, or an exit from something around it
+int stmt_loop_depth(const Stmt *root);  // of its deepest nest
 int stmt_size(const Stmt *root);        // statements and expression nodes
 
 // Calls `visit` for each lvalue that evaluating `expr` reads; with `is_place`, `expr` itself is located but not read.

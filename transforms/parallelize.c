@@ -23,11 +23,10 @@ static const SourceLoop *parallel_ancestor(const SourceLoop *loop) {
   return outer;
 }
 
-static bool has_parallel_level_inside(const Unit *unit, const SourceLoop *outer) {
-  FOR_EACH(loop, unit->loops) {
-    const Plan *plan = loop != outer && is_inside(loop, outer) && loop->marking == LOOP_AUTO
-                           ? plan_loops(unit, (SourceLoops){&loop, 1, 1}).plan
-                           : NULL;
+static bool has_parallel_level(const Unit *unit, const Stmt *nest) {
+  FOR_EACH(stmt, stmt_descendants(nest)) {
+    SourceLoop *loop = stmt->source;
+    const Plan *plan = loop && loop->marking == LOOP_AUTO ? plan_loops(unit, (SourceLoops){&loop, 1, 1}).plan : NULL;
     if (plan)
       FOR_EACH(footprint, plan->main->footprints)
         if (footprint->writes)
@@ -36,19 +35,21 @@ static bool has_parallel_level_inside(const Unit *unit, const SourceLoop *outer)
   return false;
 }
 
-static bool holds_one_loop(const SourceLoop *loop) {
-  int count = 0;
+// Whether one of the deepest nests inside would otherwise be left to one thread, but for its sums.
+static bool needs_wavefront(const Unit *unit, const SourceLoop *loop) {
+  int depth = stmt_loop_depth(loop->stmt->body);
   FOR_EACH(stmt, loop->stmt->body->statements)
-    count += stmt_has_kind(stmt, STMT_LOOP);
-  return count == 1;
+    if (depth > 0 && stmt_loop_depth(stmt) == depth && !has_parallel_level(unit, stmt))
+      return true;
+  return false;
 }
 
 static Verdict best_plan(const Unit *unit, SourceLoop *loop) {
   Verdict verdict = plan_loops(unit, (SourceLoops){&loop, 1, 1});
-  if (verdict.plan || loop->marking != LOOP_AUTO || !verdict.refusal->subject || !holds_one_loop(loop))
+  if (verdict.plan || loop->marking != LOOP_AUTO || !verdict.refusal->subject || !needs_wavefront(unit, loop))
     return verdict;
   Verdict wavefront = plan_wavefront(unit, loop);
-  return wavefront.plan && !has_parallel_level_inside(unit, loop) ? wavefront : verdict;
+  return wavefront.plan ? wavefront : verdict;
 }
 
 static void decide(const Unit *unit, SourceLoop *loop, SourceLoops *doubtful) {

@@ -142,6 +142,8 @@ static bool add_inner_version(Chooser *chooser, const char *name) {
 }
 
 static const char *sweep_obstacle(const Site *site) {
+  if (site->sweep->is_wavefront)
+    return "its iterations wait for each other";
   if (site->sweep->cpu->chunk)
     return "the pragma sets the size of a share";
   return wants_blocks(site) ? "it is tiled" : NULL;
@@ -226,6 +228,6 @@ static void vectorize_sweep(const Site *site) {
 void vectorize_sweeps(Unit *unit) {
   FOR_EACH(plan, unit_plans(unit))
     FOR_EACH(sweep, plan_cpu_sweeps(plan))
-      if (!sweep->records_touches && !sweep->is_wavefront && !sweep->cpu->stand_in)
+      if (!sweep->records_touches && !sweep->cpu->stand_in)
         vectorize_sweep(&(Site){unit, plan, sweep});
 }

@@ -44,6 +44,13 @@ static bool is_fixed_element(const Promotion *promotion) {
   return !expr_reads_memory(expr_address(place));
 }
 
+static bool is_proved_apart(const Promotion *promotion, const Expr *access) {
+  const Stmt *loop = promotion->path.items[0];
+  Vars written = stmt_written_variables(loop);
+  return loop->inner && loop->inner->keeps_fixed_elements_apart && expr_mentions(access, loop->inner->counter) &&
+         !expr_mentions_any(promotion->store->target, written);
+}
+
 // How often the loop names the element; 0 if it may also reach it in another way.
 static int count_uses(const Promotion *promotion) {
   const Stmt *loop = promotion->path.items[0];
@@ -56,7 +63,8 @@ static int count_uses(const Promotion *promotion) {
   FOR_EACH(access, memory_accesses(loop)) {
     if (is_promoted(promotion, access))
       uses++;
-    else if (!origins_are_apart(promotion->site, origin, access_origin(promotion->body, access)) &&
+    else if (!is_proved_apart(promotion, access) &&
+             !origins_are_apart(promotion->site, origin, access_origin(promotion->body, access)) &&
              !places_are_distinct(promotion->place, expand_definitions(loop, access)))
       return 0;
   }

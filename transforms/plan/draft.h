@@ -89,8 +89,7 @@ typedef struct Draft {
   Plan *plan;
   const Remark *refusal;
   bool is_wavefront;
-  const LoopFacts *paced; // the inner loop in which a wavefront's iterations keep behind each other
-  bool is_doubtful;       // a guard may fail although the arrays are apart
+  bool is_doubtful; // a guard may fail although the arrays are apart
 
   // The code. The prologue runs first, and the epilogue after the main sweep; `finish` and `write_back` end it.
   Stmt *prologue, *loop, *epilogue, *finish, *write_back;
@@ -142,7 +141,7 @@ bool expose_recurrences(Draft *draft);
 bool separate_stops(Draft *draft);
 bool contract_fused_loop(Draft *draft);
 bool plan_totals(Draft *draft);
-bool choose_paced_loop(Draft *draft);
+bool check_wavefront(Draft *draft);
 bool estimate_work(Draft *draft);
 bool group_accesses(Draft *draft);
 bool find_overlaps(Draft *draft);

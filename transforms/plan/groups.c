@@ -253,7 +253,7 @@ bool group_accesses(Draft *draft) {
     FOR_EACH(access, draft->facts->accesses)
       if (access->reach.base == base && !access->is_watched)
         PUSH(accesses, access);
-    if (!(draft->paced ? group_in_wavefront : group_base)(draft, accesses))
+    if (!(draft->is_wavefront ? group_in_wavefront : group_base)(draft, accesses))
       return false;
   }
   if (anywhere.count)

@@ -134,6 +134,48 @@ static bool make_memory_independent(Draft *draft, const LoopFacts *loop, bool ig
   return true;
 }
 
+static bool is_spelled_fixed(const LoopFacts *loop, const Access *access) {
+  return access->expr && !expr_mentions_any(access->expr, stmt_written_variables(loop->stmt));
+}
+
+// A wavefront needs such guards anyway.
+static bool never_touches(Draft *draft, const LoopFacts *loop, Access *store, Access *other) {
+  if (!may_meet(draft, store, other))
+    return true;
+  if (!store->reach.base || !other->reach.base || draft_is_trusted(draft))
+    return false;
+  if (store->reach.base != other->reach.base) {
+    const Overlap *overlap = overlap_between(draft, group_of(draft, store), group_of(draft, other));
+    return overlap && !overlap->is_in_place;
+  }
+  Dependence dependence = dependence_within(draft->facts, loop, store, other);
+  return dependence.kind == DEPENDENCE_NONE &&
+         (is_guarded_already(draft, dependence.guard) ||
+          (draft->is_wavefront && dependence.guards_only_strides &&
+           draft_require(draft, dependence.guard,
+                         format("the strides of '%s' keep its rows apart", base_name(draft, store)))));
+}
+
+// As `a[i][j] -= a[i][k] * a[k][j]` does while k < j.
+static bool keeps_fixed_elements_apart(Draft *draft, const LoopFacts *loop) {
+  Accesses stores = {0}, moving = {0};
+  if (stmt_has_kind(loop->stmt->body, STMT_LOOP))
+    return false;
+  FOR_EACH(access, draft->facts->accesses) {
+    if (!context_is_in_loop(access->context, loop))
+      continue;
+    if (!is_spelled_fixed(loop, access))
+      PUSH(moving, access);
+    else if (access->is_write)
+      PUSH(stores, access);
+  }
+  FOR_EACH(store, stores)
+    FOR_EACH(other, moving)
+      if (!never_touches(draft, loop, store, other))
+        return false;
+  return stores.count > 0;
+}
+
 static bool has_ordered_call(const Draft *draft, const Stmt *loop) {
   FOR_EACH(stmt, stmt_descendants(loop))
     if (stmt->kind == STMT_CALL &&
@@ -154,6 +196,7 @@ bool describe_inner_loops(Draft *draft) {
         only_reduces && !inner->is_independent && draft_is_for_gpu(draft) && make_memory_independent(draft, loop, true);
     if (!inner->is_independent && !inner->is_independent_but_for_updates)
       inner->reductions.count = 0;
+    inner->keeps_fixed_elements_apart = !inner->is_independent && keeps_fixed_elements_apart(draft, loop);
     FOR_EACH_REF(reduction, inner->reductions)
       inner->is_independent_without_nan |= inner->is_independent && reduction->fold.nan == NAN_RESTARTS;
     inner->is_independent &= !inner->is_independent_without_nan;

@@ -90,7 +90,7 @@ void group_watched_reads(Draft *draft); // once the cells have groups
 void watch_calls_when_ready(Draft *draft);
 bool refuse_unwatched_calls(Draft *draft);
 
-// ---- wavefront.c. The first and the last change nothing unless the draft has a paced loop.
+// ---- wavefront.c. The first and the last change nothing unless the draft is a wavefront.
 
 const Expr *worthwhile_cost(Draft *draft, const Expr *cost); // of an iteration; 0 if it is too short to wait for
 bool group_in_wavefront(Draft *draft, Accesses accesses);    // of one base

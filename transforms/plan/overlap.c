@@ -44,7 +44,7 @@ static void add_overlap(Draft *draft, Group *a, Group *b, Term *is_in_place) {
 }
 
 static bool can_be_in_place(const Draft *draft, const Group *group, const Group *other) {
-  return !draft->paced && group->treatment == GROUP_PLAIN && !group->filter && !group->inspected.count &&
+  return !draft->is_wavefront && group->treatment == GROUP_PLAIN && !group->filter && !group->inspected.count &&
          !(other->footprint->writes && CONTAINS(draft->recurrent, group->base));
 }
 

@@ -24,7 +24,7 @@ static Stage *const stages[] = {
     separate_stops,       // no running value depends on whether it stops the loop
     contract_fused_loop,  // fused inner loops and temporaries are gone
     plan_totals,          // each carried variable has an accumulation
-    choose_paced_loop,    // a wavefront has one inner loop
+    check_wavefront,      // a wavefront can count the steps of its inner loops
     estimate_work,        // the size step is in place
     group_accesses,       // accesses from one base are independent, accumulated, private or to be inspected
     find_overlaps,        // each pair of groups is apart, or is to be guarded
@@ -79,6 +79,6 @@ Verdict plan_wavefront(const Unit *unit, SourceLoop *loop) {
   SourceLoops alone = {0};
   PUSH(alone, loop);
   Draft *draft = draft_new(unit, alone);
-  draft->is_wavefront = true;
+  draft->is_wavefront = draft->is_doubtful = true;
   return run_stages(draft);
 }

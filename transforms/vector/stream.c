@@ -4,7 +4,7 @@
 const Expr *streamable_bytes(const Site *site, const Stmt *body, const Stmt *store) {
   const Var *origin = access_origin(body, store->target);
   const Footprint *found = NULL;
-  if (!origin || !pass_is_enabled(site->unit, "streaming"))
+  if (!origin || site->sweep->is_wavefront || !pass_is_enabled(site->unit, "streaming"))
     return NULL;
   FOR_EACH(footprint, site->sweep->footprints) {
     if (footprint->base != origin)
