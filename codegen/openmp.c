@@ -85,8 +85,9 @@ void openmp_print_plan(Printer *printer, const Unit *unit, const Plan *plan, con
     if (job->cpu->holds_during)
       memo_print_definitions(printer->out, plan, job);
   }
-  if (plan->time_loop)
-    queue_print_task(printer, job_of(jobs, plan->main));
+  FOR_EACH(job, jobs)
+    if (plan->time_loop || plan->may_use_held_team)
+      job_print_task(printer, job);
   for (Job *job = job_of(jobs, plan->main); job && unit->settings.tune; job = job->stand_in)
     job->tunable = tune_job(printer->out, unit, plan, job);
 
@@ -106,9 +107,13 @@ void openmp_print_plan(Printer *printer, const Unit *unit, const Plan *plan, con
 
 void openmp_print_includes(Text *out, const Unit *unit) {
   text_line(out, "#include <prange/openmp.h>");
-  bool has_queue = false;
-  FOR_EACH(plan, unit_plans(unit))
+  bool has_queue = false, holds_team = false;
+  FOR_EACH(plan, unit_plans(unit)) {
     has_queue |= plan->time_loop != NULL;
+    holds_team |= plan->may_use_held_team;
+  }
+  if (holds_team)
+    text_line(out, "#include <prange/held_team.h>");
   if (has_queue)
     text_line(out, "#include <prange/queue.h>");
   vector_print_includes(out, unit);

@@ -323,6 +323,24 @@ static void splice_time_loops(Splicer *splicer) {
   }
 }
 
+// A serial loop becomes the body of one that runs once.
+static void splice_team_scopes(Splicer *splicer, const Function *function) {
+  if (!function->team_scopes.count)
+    return;
+  declare(splicer, "__attribute__((__visibility__(\"hidden\"))) int prange_hold_team(void);");
+  declare(splicer, "__attribute__((__visibility__(\"hidden\"))) void prange_release_team(void *);");
+  if (function->team_scopes.items[0] == function->body) {
+    rewrite_insert(splicer->rewriter, function->entry,
+                   " __attribute__((__cleanup__(prange_release_team), __unused__)) int prange_held = prange_hold_team();");
+    return;
+  }
+  rewrite_insert(splicer->rewriter, function->entry, " int prange_held;");
+  FOR_EACH(loop, function->team_scopes)
+    rewrite_insert(splicer->rewriter, loop->anchor,
+                   "for (prange_hold_team(), prange_held = 1; prange_held; "
+                   "prange_release_team((void *)0), prange_held = 0) ");
+}
+
 static void splice_forgetting(Splicer *splicer, const Plan *plan) {
   FOR_EACH_REF(step, plan->steps) {
     if (!step->sweep || !step->sweep->cpu->holds_during)
@@ -354,6 +372,8 @@ void splice_calls(Rewriter *rewriter, const Unit *unit) {
     PUSH(splicer.plans, (Plan *)plan_as_called(plan));
   FOR_EACH(plan, splicer.plans)
     splice_forgetting(&splicer, plan);
+  FOR_EACH(function, unit->functions)
+    splice_team_scopes(&splicer, function);
   splice_time_loops(&splicer);
   FOR_EACH(loop, unit->loops)
     splice_loop(&splicer, loop);

@@ -25,12 +25,13 @@ static const Pass pipeline[] = {
     {"inspections", hoist_inspections, TARGET_ALL, "an inspection is not repeated while what it reads stays the same"},
     {"vectors",     vectorize_sweeps,  TARGET_ALL, "sweeps that gain from vector lanes or tiles have bodies with them"},
     {"time-tiling", tile_time_loops,   TARGET_ALL, "sweeps that a serial loop repeats may run several steps together"},
+    {"teams",       hold_teams,        TARGET_ALL, "loops that follow each other share a team of threads"},
 };
 // clang-format on
 
 // Those that are not rows of the table are parts of a pass, which asks pass_is_enabled itself.
 Strings pipeline_optional_passes(void) {
-  return WORDS("fusion", "hoisting", "invariants", "inspections", "collapse", "tiling", "time-tiling", "vectors",
+  return WORDS("fusion", "hoisting", "invariants", "inspections", "collapse", "tiling", "time-tiling", "teams", "vectors",
                "streaming", "costs", "residency", "relay");
 }
 

@@ -229,6 +229,7 @@ typedef struct Plan {
   Remarks remarks;
   const Bands *bands;    // NULL unless the loop stands in another, and its accesses move evenly
   const Stmt *time_loop; // the serial loop until whose end the main sweep may wait in the CPU's queue; may be NULL
+  bool may_use_held_team; // see Function's team_scopes
   const char *host_only; // why it cannot go to a GPU, if the planner knows
   struct GpuPlan *gpu;   // NULL if the loop has no kernel
 } Plan;

@@ -31,6 +31,7 @@ struct Function {
   bool has_unstructured_jumps;     // somewhere in the body, so statements may run in another order than the tree's
   bool is_foreign;                 // comes from a --with file, so the user's file cannot name it
   const struct Outline *outline;   // analysis/outline.h keeps its findings here
+  Stmts team_scopes;               // its body or serial loops, through which one team of threads waits
   const struct Overview *overview; // analysis/alias.h keeps its findings here
   struct Summary *summary;         // and analysis/memory_effects.c its own
   const struct Effects *effects;   // analysis/effects.h keeps its answer here

@@ -10,3 +10,4 @@ void map_to_cpu(Unit *unit);        // every sweep has its bodies for threads
 void hoist_inspections(Unit *unit); // an inspection is not repeated while what it reads stays the same
 void vectorize_sweeps(Unit *unit);  // sweeps that gain from vector lanes or tiles have bodies with them
 void tile_time_loops(Unit *unit);   // sweeps that a serial loop repeats may wait, and run several steps together
+void hold_teams(Unit *unit);        // loops that follow each other share a team of threads

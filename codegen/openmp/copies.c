@@ -117,6 +117,10 @@ void copies_print_reservation(Entry *entry, const Job *job, const char *unless) 
 static void print_merge_calls(Entry *entry, const Job *job, int position, const char *copies) {
   const char *parts = print_fresh_name(entry->printer, "parts"), *part = print_fresh_name(entry->printer, "part");
   text_line(entry->out, "int %s = prange_merge_parts(&%s, &%s);", parts, job->team, copies);
+  if (entry->plan->may_use_held_team) {
+    text_line(entry->out, "if (%s > 1)", parts);
+    text_line(entry->out, "  prange_dismiss_team();");
+  }
   print_parallel_calls(entry->out, part, parts, parts,
                        format("%s(&%s, %s, %s)", function_name(job, "merge", position), copies, part, parts));
 }

@@ -36,6 +36,8 @@ typedef struct Entry {
 const char *job_function(const Job *job, const CpuVersion *version);
 Vars job_inputs(const Job *job);
 void job_print_functions(Printer *printer, const Job *job);
+// A prange_task, and a `struct name_call` that holds a version and its arguments, from the third on.
+void job_print_task(Printer *printer, const Job *job);
 
 // launch.c
 void job_print_launch(Entry *entry, Job *job);
@@ -60,9 +62,8 @@ const char *memo_print_recall(Entry *entry, const Job *job);
 const char *memo_print_remember(Entry *entry, const Job *job, const char *verdict);
 
 // queue.c
-void queue_print_task(Printer *printer, const Job *job);
 void queue_print_checks(const Entry *entry, const Job *job);
-const char *queue_print_attempt(const Entry *entry, const Job *job, const char *version); // the test that it waits
+const char *queue_print_attempt(const Entry *entry, const Job *job, const char *call); // the test that it waits
 
 // states.c. A slot is an lvalue of the job's struct.
 void job_print_state_type(Printer *printer, const Job *job);

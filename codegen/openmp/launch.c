@@ -153,12 +153,10 @@ static void print_reservations(const Launch *launch) {
 
 // ---- Running
 
-static void print_workers(const Launch *launch) {
-  Printer *printer = launch->entry->printer;
-  const Job *job = launch->job;
-  const char *worker = print_fresh_name(printer, "worker");
+// `first`, and then a version's arguments from the third on.
+static const char *job_arguments(Printer *printer, const Job *job, const char *first) {
   Strings arguments = {0};
-  PUSH(arguments, format("&%s, %s", job->team, worker));
+  PUSH(arguments, first);
   if (job->states.count)
     PUSH(arguments, job->shares_states);
   FOR_EACH(prefix, job->prefixes)
@@ -167,9 +165,38 @@ static void print_workers(const Launch *launch) {
     PUSH(arguments, format("&%s", copies));
   FOR_EACH(input, job->inputs)
     PUSH(arguments, print_name(printer, input));
+  return string_join(arguments, ", ");
+}
+
+// The tests that the sweep needs no team of its own.
+static Strings print_attempts(const Launch *launch) {
+  const Entry *entry = launch->entry;
+  const Job *job = launch->job;
+  Strings attempts = {0};
+  if (!entry->plan->time_loop && !entry->plan->may_use_held_team)
+    return attempts;
+  const char *call = print_fresh_name(entry->printer, "call");
+  text_line(entry->out, "struct %s_call %s = {%s};", job->name, call,
+            job_arguments(entry->printer, job, launch->function));
+  if (entry->plan->time_loop)
+    PUSH(attempts, queue_print_attempt(entry, job, call));
+  if (entry->plan->may_use_held_team)
+    PUSH(attempts, format("prange_run_in_held_team(&%s, %s_task, &%s)", job->team, job->name, call));
+  return attempts;
+}
+
+static void print_workers(const Launch *launch) {
+  Printer *printer = launch->entry->printer;
+  const Job *job = launch->job;
+  Strings attempts = print_attempts(launch);
+  if (attempts.count)
+    text_open(printer->out, "if (!%s)", string_join(attempts, " && !"));
+  const char *worker = print_fresh_name(printer, "worker");
+  const char *arguments = job_arguments(printer, job, format("&%s, %s", job->team, worker));
   print_parallel_calls(printer->out, worker, format("%s.workers", job->team),
-                       format("prange_team_threads(&%s)", job->team),
-                       format("%s(%s)", launch->function, string_join(arguments, ", ")));
+                       format("prange_team_threads(&%s)", job->team), format("%s(%s)", launch->function, arguments));
+  if (attempts.count)
+    text_close(printer->out);
 }
 
 static void print_extra_cost(const Entry *entry, const Job *job) {
@@ -225,13 +252,7 @@ static void print_run(Entry *entry, Job *job) {
     queue_print_checks(entry, job);
   if (job->sweep == entry->plan->main)
     print_commit(entry, job);
-  if (entry->plan->time_loop)
-    text_open(entry->out, "if (!%s)", queue_print_attempt(entry, job, launch.function));
   print_workers(&launch);
-  if (entry->plan->time_loop && job->tunable)
-    tune_job_end(entry, job);
-  if (entry->plan->time_loop)
-    text_close(entry->out);
 }
 
 static void print_whole_launch(Entry *entry, Job *job) {

@@ -1,27 +1,6 @@
 // codegen/openmp/queue.c: how the entry function leaves its main sweep in the queue of prange/queue.h.
 #include "codegen/openmp/job.h"
 
-void queue_print_task(Printer *printer, const Job *job) {
-  Text *out = printer->out;
-  Strings arguments = {0};
-  PUSH(arguments, "team, 0");
-  print_reset_names(printer);
-  const char *version = print_fresh_name(printer, "version");
-  text_open(out, "struct %s_call", job->name);
-  text_line(out, "__typeof__(%s) *%s;", job->name, version);
-  FOR_EACH(input, job->inputs) {
-    text_line(out, "%s;", print_declarator(printer, input->type, print_name(printer, input)));
-    PUSH(arguments, format("call->%s", print_name(printer, input)));
-  }
-  text_close_with(out, ";");
-  text_blank(out);
-  text_open(out, "static void %s_task(prange_team *team, const void *saved)", job->name);
-  text_line(out, "const struct %s_call *call = saved;", job->name);
-  text_line(out, "call->%s(%s);", version, string_join(arguments, ", "));
-  text_close(out);
-  text_blank(out);
-}
-
 void queue_print_checks(const Entry *entry, const Job *job) {
   FOR_EACH(load, job->cpu->early_loads)
     print_give_up_unless(
@@ -30,10 +9,10 @@ void queue_print_checks(const Entry *entry, const Job *job) {
         "guard");
 }
 
-const char *queue_print_attempt(const Entry *entry, const Job *job, const char *version) {
+const char *queue_print_attempt(const Entry *entry, const Job *job, const char *call) {
   Printer *printer = entry->printer;
   const Bands *bands = entry->plan->bands;
-  const char *list = print_fresh_name(printer, "bands"), *call = print_fresh_name(printer, "call");
+  const char *list = print_fresh_name(printer, "bands");
   FOR_EACH(stmt, bands->code->statements)
     print_stmt(printer, stmt);
   text_open(entry->out, "prange_band %s[] =", list);
@@ -41,11 +20,6 @@ const char *queue_print_attempt(const Entry *entry, const Job *job, const char *
     text_line(entry->out, "{%s, %s, %s, %s, %d},", print_expr(printer, band->low), print_expr(printer, band->high),
               print_expr(printer, band->stride), print_expr(printer, band->column_stride), band->writes);
   text_close_with(entry->out, ";");
-  Strings fields = {0};
-  PUSH(fields, version);
-  FOR_EACH(input, job->inputs)
-    PUSH(fields, print_name(printer, input));
-  text_line(entry->out, "struct %s_call %s = {%s};", job->name, call, string_join(fields, ", "));
   const char *sweep = print_fresh_name(printer, "sweep");
   text_line(entry->out, "prange_sweep %s = {%s, %s, %s, %d, %s_task, &%s, sizeof %s};", sweep,
             print_expr(printer, job->sweep->trips), print_expr(printer, bands->columns), list, bands->all.count,

@@ -50,7 +50,7 @@ static const char *input_parameter(Printer *printer, const Var *var) {
   return print_declarator(printer, type, print_name(printer, var));
 }
 
-static const char *name_parameters(Worker *names) {
+static Strings name_parameters(Worker *names) {
   Printer *printer = names->printer;
   const Job *job = names->job;
   Strings inputs = {0}, parameters = {0};
@@ -74,7 +74,7 @@ static const char *name_parameters(Worker *names) {
   }
   FOR_EACH(input, inputs)
     PUSH(parameters, input);
-  return string_join(parameters, ", ");
+  return parameters;
 }
 
 static void print_start(const Worker *names) {
@@ -121,7 +121,7 @@ static void print_version(Printer *printer, const Job *job, const CpuVersion *ve
   Worker names = {.printer = printer, .job = job};
   print_reset_names(printer);
   text_open(out, "%sstatic void %s(%s)", vector_attributes(version->isa), job_function(job, version),
-            name_parameters(&names));
+            string_join(name_parameters(&names), ", "));
   if (version->isa >= ISA_AVX2)
     text_line(out, "PRANGE_MAY_FUSE");
   if (version->buffers.count)
@@ -158,4 +158,39 @@ void job_print_functions(Printer *printer, const Job *job) {
     print_version(printer, job, cpu->versions.items[k]);
   text_line(printer->out, "#endif");
   printer->dialect = plain;
+}
+
+static Strings argument_names(const Worker *names) {
+  Strings all = {0};
+  if (names->states)
+    PUSH(all, names->states);
+  FOR_EACH(name, names->prefix_states)
+    PUSH(all, name);
+  FOR_EACH(name, names->copies)
+    PUSH(all, name);
+  FOR_EACH(input, names->job->inputs)
+    PUSH(all, print_name(names->printer, input));
+  return all;
+}
+
+void job_print_task(Printer *printer, const Job *job) {
+  Text *out = printer->out;
+  Worker names = {.printer = printer, .job = job};
+  print_reset_names(printer);
+  Strings parameters = name_parameters(&names), arguments = {0};
+  const char *version = print_fresh_name(printer, "version");
+  text_open(out, "struct %s_call", job->name);
+  text_line(out, "__typeof__(%s) *%s;", job->name, version);
+  for (int k = 1; k < parameters.count; k++)
+    text_line(out, "%s;", parameters.items[k]);
+  text_close_with(out, ";");
+  text_blank(out);
+  PUSH(arguments, "team, worker");
+  FOR_EACH(name, argument_names(&names))
+    PUSH(arguments, format("call->%s", name));
+  text_open(out, "static void %s_task(prange_team *team, long worker, const void *saved)", job->name);
+  text_line(out, "const struct %s_call *call = saved;", job->name);
+  text_line(out, "call->%s(%s);", version, string_join(arguments, ", "));
+  text_close(out);
+  text_blank(out);
 }

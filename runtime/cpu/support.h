@@ -62,6 +62,9 @@ bool prange_is_forked(void);
 int prange_cpu_quota(const char *root);
 // Sets `threads` and `why_serial` for the run's work. `asked` is the clause, or 0.
 void prange_choose_threads(prange_run *run, long asked);
+bool prange_may_spin(void);        // the user has not asked for threads that sleep while they wait
+bool prange_team_is_held(void);    // by this thread; see prange/held_team.h
+bool prange_team_is_waiting(void); // the region that this thread is in only waits for its next loop
 // Calls `task` for each index below `count`, on up to `threads` threads.
 void prange_for_each(int threads, long count, void (*task)(long index, void *context), void *context);
 // The same for each index below `threads`, each always on the same thread.

@@ -1,9 +1,11 @@
 // runtime/cpu/threads.c: how many threads a loop gets. OpenMP's settings are read and never changed.
 #include "runtime/cpu/support.h"
 #include <limits.h>
+#include <prange/held_team.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 // libgomp and libomp both export these. Calling them directly lets one build of this library serve either.
@@ -18,6 +20,7 @@ void GOMP_parallel(void (*member)(void *), void *context, unsigned threads, unsi
 // In cycles.
 static const double default_min_work = 30000;
 static const double cost_per_thread = 1500; // to start it, wait for it and move its data
+static const double cost_per_held_thread = 400;
 
 // Calls in a row that must prefer a smaller team before they get one.
 enum { SHRINK_PATIENCE = 256 };
@@ -49,7 +52,20 @@ static int most_threads(long asked) {
   return (int)prange_min(threads, omp_get_thread_limit());
 }
 
-static double cycles_on(int threads, double work) { return work / threads + threads * cost_per_thread; }
+bool prange_may_spin(void) {
+  static enum { UNKNOWN, SPINS, SLEEPS } known;
+  __typeof__(known) policy = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  if (policy == UNKNOWN) {
+    const char *asked = getenv("OMP_WAIT_POLICY");
+    policy = asked && strcasecmp(asked, "passive") == 0 ? SLEEPS : SPINS;
+    __atomic_store_n(&known, policy, __ATOMIC_RELAXED);
+  }
+  return policy == SPINS;
+}
+
+static double cycles_on(int threads, double work) {
+  return work / threads + threads * (prange_team_is_held() ? cost_per_held_thread : cost_per_thread);
+}
 
 static int fastest_team(double work, int most) {
   int threads = 2;
@@ -74,7 +90,7 @@ static const char *reason_for_no_team(const prange_run *run, long asked, double 
     return "small";
   if (is_forked)
     return "forked";
-  return omp_in_parallel() ? "nested" : NULL;
+  return omp_in_parallel() && !prange_team_is_waiting() ? "nested" : NULL;
 }
 
 void prange_choose_threads(prange_run *run, long asked) {
@@ -115,6 +131,11 @@ typedef struct Tasks {
   long count, next;
 } Tasks;
 
+static void run_region(void (*member)(void *), Tasks *tasks, int threads) {
+  prange_dismiss_team();
+  GOMP_parallel(member, tasks, (unsigned)threads, 0);
+}
+
 static void take_tasks(void *context) {
   Tasks *tasks = context;
   for (long index; (index = __atomic_fetch_add(&tasks->next, 1, __ATOMIC_RELAXED)) < tasks->count;)
@@ -124,7 +145,7 @@ static void take_tasks(void *context) {
 void prange_for_each(int threads, long count, void (*task)(long index, void *context), void *context) {
   Tasks tasks = {.task = task, .context = context, .count = count};
   if (threads > 1 && count > 1)
-    GOMP_parallel(take_tasks, &tasks, (unsigned)threads, 0);
+    run_region(take_tasks, &tasks, threads);
   else
     take_tasks(&tasks);
 }
@@ -137,7 +158,7 @@ static void take_own_tasks(void *context) {
 
 void prange_on_each_thread(int threads, void (*task)(long index, void *context), void *context) {
   if (threads > 1)
-    GOMP_parallel(take_own_tasks, &(Tasks){.task = task, .context = context, .count = threads}, (unsigned)threads, 0);
+    run_region(take_own_tasks, &(Tasks){.task = task, .context = context, .count = threads}, threads);
   else
     task(0, context);
 }

@@ -57,7 +57,7 @@ static void run_units(const Steps *steps, const Waiting *sweep, long begin, long
                       .keeps_in_cache = steps->count > 1,
                       .limit = __LONG_MAX__};
   if (begin < end)
-    sweep->task(&team, sweep->call);
+    sweep->task(&team, 0, sweep->call);
 }
 
 static void run_strip(const Steps *steps, Piece piece, Edge top, Edge bottom, long first_column) {

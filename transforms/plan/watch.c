@@ -66,7 +66,7 @@ void group_watched_reads(Draft *draft) {
       PUSH(all, cell);
   Stmts calls = {0};
   FOR_EACH(read, draft->facts->accesses)
-    if (!draft_is_trusted(draft) && !draft->paced && needs_watching(draft, read, all)) {
+    if (!draft_is_trusted(draft) && !draft->is_wavefront && needs_watching(draft, read, all)) {
       read->is_watched = true;
       PUSH(calls, read->stmt);
     }

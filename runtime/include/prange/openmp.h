@@ -25,6 +25,9 @@ typedef struct prange_team {
   long limit; // iterations from here on need not run
 } prange_team;
 
+// Runs one worker, with the arguments that `call` holds.
+typedef void prange_task(prange_team *team, long worker, const void *call);
+
 enum {
   PRANGE_REPRODUCIBLE_COPIES = 64,
   PRANGE_SEARCH_SHARE_CYCLES = 20000,

@@ -11,8 +11,6 @@ typedef struct prange_band {
   int writes;
 } prange_band;
 
-typedef void prange_task(prange_team *team, const void *call);
-
 typedef struct prange_sweep {
   long rows, columns;
   const prange_band *bands;
