@@ -28,11 +28,12 @@ extern const VectorFunction vector_functions[];
 typedef struct CpuVersion {
   const char *name; // what tells it from the other versions; NULL for the plain one
   Isa isa;
-  const Expr *condition; // host test that it is worth running; may be NULL
-  const Expr *trips;     // host expression (long): what is cut into shares, be it iterations or tiles
-  int64_t granule;       // shares should begin at multiples of this
-  Stmt *share;           // a block that runs [begin, end)
-  Exprs buffers;         // host expressions (long): bytes to set aside for each of a worker's buffers; may be 0
+  const Expr *condition;     // host test that it is worth running; may be NULL
+  const Expr *trips;         // host expression (long): what is cut into shares, be it iterations or tiles
+  const Expr *owns_elements; // host test that no two shares update one element, so none needs a copy; may be NULL
+  int64_t granule;           // shares should begin at multiples of this
+  Stmt *share;               // a block that runs [begin, end)
+  Exprs buffers;             // host expressions (long): bytes to set aside for each of a worker's buffers; may be 0
 } CpuVersion;
 typedef LIST(CpuVersion *) CpuVersions;
 

@@ -39,6 +39,8 @@ static void print_adoption(const Launch *launch, const CpuVersion *version) {
   text_line(printer->out, "%s = %s;", launch->function, job_function(job, version));
   text_line(printer->out, "%s.trips = %s;", job->team, print_expr(printer, version->trips));
   text_line(printer->out, "%s.granule = %ld;", job->team, (long)version->granule);
+  if (version->owns_elements)
+    text_line(printer->out, "%s.owns_elements = %s;", job->team, print_expr(printer, version->owns_elements));
   for (int k = 0; k < version->buffers.count; k++)
     text_line(printer->out, "%s[%d] = %s;", launch->sizes, k, print_expr(printer, version->buffers.items[k]));
 }

@@ -2,6 +2,7 @@
 #include "ir/walk.h"
 #include "transforms/cpu/interchange.h"
 #include "transforms/cpu/sharing.h"
+#include "transforms/cpu/update.h"
 #include "transforms/nests/nest.h"
 #include "transforms/nests/promote.h"
 #include "transforms/vector/cost.h"
@@ -148,12 +149,58 @@ static bool choose_roles(Contraction *nest) {
   return false;
 }
 
+// ---- Sweeps over the terms, as in `for (k) for (i) for (j) c[i][j] += a[k][i] * b[k][j]`
+
+// The point's last statement and only effect, if the element that it updates is the same in all iterations.
+static Stmt *fixed_update(const Sweep *sweep, const Stmt *point) {
+  Stmt *update = block_is_empty(point) ? NULL : LAST(point->statements);
+  if (!update || update->kind != STMT_UPDATE || update->array->fold.op > COMBINE_MAX ||
+      !writes_only_variables(block_of(point->statements.count - 1, point->statements.items)))
+    return NULL;
+  const Expr *address = expand_definitions(point, expr_address(update->target));
+  if (expr_mentions(address, sweep->index) || expr_reads_memory(address) || expr_may_trap(address) ||
+      expr_mentions_any(address, stmt_written_variables(point)))
+    return NULL;
+  return update;
+}
+
+static bool sum_over_block(const Sweep *sweep, Contraction *nest) {
+  Stmt *step = nest->point, *update = fixed_update(sweep, step);
+  if (!update)
+    return false;
+  const Expr *element = expand_definitions(step, update->target);
+  nest->block = MAKE(SummedBlock, var_new("block_begin", type_long()), var_new("block_end", type_long()));
+  nest->point = stmt_block();
+  Var *sum = block_define(nest->point, "sum", fold_identity(update->array->fold, element->type));
+  LAST(step->statements) = stmt_set(sum, fold_apply(update->array->fold, expr_var(sum), update->value));
+  Stmt *loop = stmt_counting_loop(sweep->index, expr_var(nest->block->begin), expr_var(nest->block->end), step);
+  loop->inner = MAKE(InnerLoop, sweep->index, expr_var(nest->block->end), 1, expr_long(SUMMED_BLOCK_STEPS),
+                     .is_independent = false);
+  block_add(nest->point, loop);
+  update->target = element;
+  update->value = expr_var(sum);
+  block_add_all(nest->point, update_privately(sweep->cpu, update));
+  return true;
+}
+
+static const Contraction *find_summed_contraction(const Site *site, Contraction *nest) {
+  if (site->sweep->cpu->has_windows || site->unit->settings.fp == FP_REPRODUCIBLE)
+    return NULL;
+  Stmt *body = stmt_clone(site->sweep->body, NULL);
+  flatten(site, nest, body, body);
+  nest->is_interchanged = true;
+  bool is_found = nest->dimensions.count >= 2 && sum_over_block(site->sweep, nest) && is_plain_point(nest->point) &&
+                  choose_roles(nest);
+  return is_found ? nest : NULL;
+}
+
 const Contraction *find_contraction(const Site *site) {
   const Sweep *sweep = site->sweep;
-  if (!may_recut(site) || sweep->accumulations.count || sweep->arrays.count ||
-      stmt_size(sweep->body) > 2 * MOST_POINT_SIZE)
+  if (!may_recut(site) || sweep->accumulations.count || stmt_size(sweep->body) > 2 * MOST_POINT_SIZE)
     return NULL;
   Contraction *nest = MAKE(Contraction, .point = stmt_block(), .lossless = lossless_conversions(sweep));
+  if (sweep->arrays.count)
+    return find_summed_contraction(site, nest);
   PUSH(nest->dimensions,
        (Dimension){sweep->index, sweep->trips, .name = sweep->counter ? sweep->counter->name : "index"});
   Stmt *body = stmt_clone(sweep->body, NULL);

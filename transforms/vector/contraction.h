@@ -18,6 +18,13 @@ typedef struct Operand {
   Stmts loops;       // those around it in the point, the outermost first
 } Operand;
 
+// Where the sweep itself runs over the terms of the sums, the point takes a block of its iterations.
+typedef struct SummedBlock {
+  Var *begin, *end; // long
+} SummedBlock;
+
+enum { SUMMED_BLOCK_STEPS = 128 };
+
 typedef struct Contraction {
   LIST(Dimension) dimensions;
   int lanes, rows; // which dimensions
@@ -25,6 +32,7 @@ typedef struct Contraction {
   Exprs lossless;  // see LaneBody
   LIST(Operand) operands;
   const struct Triangle *triangle; // NULL if each dimension has the same trips throughout
+  const SummedBlock *block;        // NULL if the sweep is a dimension
   bool is_interchanged;
 } Contraction;
 

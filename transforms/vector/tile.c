@@ -13,6 +13,7 @@ enum {
   FEWEST_STEPS = 4,             // of a sum, to repay the packing
   CACHED_PANEL_BYTES = 1 << 20, // a wider tile is not worth a panel that leaves the second-level cache
   TILES_FOR_PACKING = 64,       // in a share, where threads take many
+  TILES_FOR_OWNERS = 1024,      // with so many, a copy of them all for each thread would leave its cache
   MOST_PANEL_BYTES = 16 << 20,
 };
 
@@ -175,11 +176,10 @@ static void take_other_digits(Tiler *tiler, Stmt *block, Var *rest, bool of_pane
 }
 
 // Tiles are numbered so that those of one panel are neighbours.
-static void add_tile_loop(Tiler *tiler) {
+static void add_tile_loop(Tiler *tiler, Stmt *block, Var *begin, Var *end) {
   const Contraction *nest = tiler->nest;
-  const CpuSweep *cpu = tiler->site->sweep->cpu;
-  Stmt *each = stmt_block(), *share = tiler->version->share;
-  Var *tile = var_new("tile", type_long()), *packed = block_define(share, "packed_panel", expr_long(-1));
+  Stmt *each = stmt_block();
+  Var *tile = var_new("tile", type_long()), *packed = block_define(block, "packed_panel", expr_long(-1));
   Var *rest = block_define(each, "rest", expr_var(tile));
   tiler->version->trips = expr_long(1);
   const Expr *first_row = expr_var(take_digit(tiler, each, rest, nest->rows, tiler->rows));
@@ -199,7 +199,33 @@ static void add_tile_loop(Tiler *tiler) {
   const Dimension *rows = dimension_at(tiler, nest->rows);
   Stmt *kernel = unroll_and_jam(point_from_panels(tiler), rows->position, tiler->rows, first_row, rows->trips);
   block_add(each, in_lanes(tiler, kernel, first_lane));
-  block_add(share, stmt_counting_loop(tile, expr_var(cpu->begin), expr_var(cpu->end), each));
+  block_add(block, stmt_counting_loop(tile, expr_var(begin), expr_var(end), each));
+}
+
+// A share is some of the terms of all sums, for the worker's copy of them; or, where sums are many, some whole sums.
+static void add_block_loop(Tiler *tiler) {
+  const Sweep *sweep = tiler->site->sweep;
+  const SummedBlock *terms = tiler->nest->block;
+  CpuVersion *version = tiler->version;
+  Var *first_tile = var_new("first_tile", type_long()), *tile_end = var_new("tile_end", type_long());
+  const Expr *last_term = expr_var(var_new("terms_end", type_long()));
+  const Expr *next = expr_binary(OP_ADD, expr_var(terms->begin), expr_long(SUMMED_BLOCK_STEPS));
+  Stmt *each = BLOCK(stmt_declare(terms->end, library_call("prange_least", type_long(), EXPRS(next, last_term))));
+  add_tile_loop(tiler, each, first_tile, tile_end);
+
+  const Expr *tiles = version->trips, *begin = expr_var(sweep->cpu->begin), *end = expr_var(sweep->cpu->end);
+  const Expr *enough = library_call("prange_least", type_long(), EXPRS(sweep->trips, expr_long(TILES_FOR_OWNERS)));
+  version->owns_elements = expr_binary(OP_GREATER_EQUAL, tiles, enough);
+  version->trips = expr_select(version->owns_elements, tiles, sweep->trips);
+  const Expr *owns = expr_var(block_define(version->share, "owns_tiles", version->owns_elements));
+  block_add(version->share, stmt_declare(first_tile, expr_select(owns, begin, expr_long(0))));
+  block_add(version->share, stmt_declare(tile_end, expr_select(owns, end, tiles)));
+  block_add(version->share, stmt_declare(last_term->var, expr_select(owns, sweep->trips, end)));
+  Stmt *loop = stmt_counting_loop(terms->begin, expr_select(owns, expr_long(0), begin), last_term, each);
+  loop->step = BLOCK(stmt_set(terms->begin, next));
+  block_add(version->share, loop);
+  if (site_minds_costs(tiler->site))
+    version_require(version, expr_binary(OP_GREATER_EQUAL, sweep->trips, expr_long(FEWEST_STEPS)));
 }
 
 // ---- Versions
@@ -242,7 +268,10 @@ static Tiler tile(const Site *site, const Contraction *nest, Isa isa, int parts)
                    .lane = var_new("lane", type_long())};
     tiler.version->granule = nest->triangle ? TILES_FOR_PACKING : 1;
     reserve_panels(&tiler);
-    add_tile_loop(&tiler);
+    if (nest->block)
+      add_block_loop(&tiler);
+    else
+      add_tile_loop(&tiler, tiler.version->share, site->sweep->cpu->begin, site->sweep->cpu->end);
     if (tiler.has_failed || !tiler.needs_wide_lanes)
       return tiler;
   }

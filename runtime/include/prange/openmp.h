@@ -16,6 +16,7 @@ typedef struct prange_team {
   prange_shares shares;
   int is_dynamic;
   int keeps_in_cache; // the next sweep will soon read what this one stores
+  int owns_elements;  // no two shares update one element of an accumulated array
   int buffers;        // of each worker
   prange_scratch *scratch;
   prange_touches touches;
@@ -186,6 +187,8 @@ static inline double prange_team_updates(const prange_team *team) {
 }
 
 static inline long prange_team_affordable(const prange_team *team, prange_wide bytes, long wanted) {
+  if (team->owns_elements)
+    return wanted;
   if (bytes < 0 || bytes > 1L << 40)
     return 1;
   return prange_greatest(1, prange_copies_affordable((long)bytes, prange_team_updates(team), wanted));
@@ -205,7 +208,8 @@ static inline void prange_team_fit_copies(prange_team *team, prange_wide bytes, 
 
 // A lone worker needs no copy. Returns 0 if there is no memory.
 static inline int prange_team_reserve_copies(prange_team *team, prange_copies *copies, long low, long high) {
-  return team->workers == 1 || low >= high || prange_copies_reserve(team->run, copies, low, high, team->workers);
+  return team->workers == 1 || team->owns_elements || low >= high ||
+         prange_copies_reserve(team->run, copies, low, high, team->workers);
 }
 
 static inline long prange_copy_shift(const prange_copies *copies, long worker) {
