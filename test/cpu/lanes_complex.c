@@ -48,6 +48,7 @@ void extremes(int n, const double complex *x, const double complex *y, int *kind
   for (int i = 0; i < n; i++) {
     double complex z = x[i] * y[i];
     kind[i] = (isinf(creal(z)) != 0) + 2 * (cabs(y[i] * 1e300) < 1e305) + 4 * (cabs(y[i] * 1e-300) > 0);
+    kind[i] += 8 * (cabs(1e300 / (y[i] * 1e300) - 1 / y[i]) < 1e-9) + 16 * (cabs(y[i] / x[i]) == 0);
   }
 }
 

@@ -32,6 +32,17 @@ void hashes(int n, unsigned long buckets, int *c) {
   }
 }
 
+// The quotient by a large constant is small, whatever the dividend.
+// CHECK: loop3_main_avx512(
+// CHECK: estimate
+void congruences(int n, unsigned long seed, int *c) {
+#pragma prange
+  for (int i = 0; i < n; i++) {
+    unsigned long x = seed * (i + 1) + i % 3 - 1;
+    c[i] = (int)(x % 2147483647 ^ x / 16385 ^ (long)x % 1000000007 ^ (long)x / 3000000000000000000);
+  }
+}
+
 int main(void) {
   FOR_SIZES(n) {
     int *c = ARRAY(int, n, 0, 0), *b = ARRAY(int, n, -9, 9);
@@ -42,6 +53,11 @@ int main(void) {
     const long firsts[] = {0, -40, (1L << 52) - 40, 1L << 60};
     for (int k = 0; k < 4; k++) {
       longs(n, firsts[k], 7, ARRAY(long, n, k == 1 ? -9 : 0, 99), c);
+      SHOW(c, n);
+    }
+    const unsigned long seeds[] = {2147483647UL * 16385 * 1000, 0x9e3779b97f4a7c15, -1UL};
+    for (int k = 0; k < 3; k++) {
+      congruences(n, seeds[k], c);
       SHOW(c, n);
     }
     hashes(n, 1000, c);

@@ -98,6 +98,15 @@ void both_ways(int n, const double *a, double *rows, double *columns) {
     }
 }
 
+// One system alone would wait for each quotient, so gathering the rows of several pays.
+// CHECK: #9 vector lanes run this loop's iterations
+void eliminate(int systems, int n, double *rows) {
+#pragma prange
+  for (int s = 0; s < systems; s++)
+    for (int j = 1; j < n; j++)
+      rows[s * n + j] = 4 / rows[s * n + j - 1];
+}
+
 int main(void) {
   FOR_SIZES(n) {
     float *a = ARRAY(float, 3 * n, -9, 9), *b = ARRAY(float, 3 * n, -9, 9), *c = ARRAY(float, 3 * n, -9, 9);
@@ -114,6 +123,9 @@ int main(void) {
     both_ways(n, square, x, z);
     SHOW(x, n);
     SHOW(z, n);
+    double *rows = ARRAY(double, 5 * n, 1, 2);
+    eliminate(n, 5, rows);
+    SHOW(rows, 5 * n);
     unsigned char *pixels = ARRAY(unsigned char, 4 * n, 0, 255), *out = ARRAY(unsigned char, n, 0, 0);
     short *pairs = ARRAY(short, 2 * n, -9, 9);
     brightness(n, pixels, pairs);

@@ -69,11 +69,19 @@ static const Expr *is_beyond(const Expr *value, long double least, long double m
                                         expr_binary(OP_LESS, value, expr_float(value->type, most))));
 }
 
+static const Expr *squared_length(Pair z) { return plus(times(z.real, z.real), times(z.imaginary, z.imaginary)); }
+
+// It may have overflowed, or lost digits to underflow.
+static const Expr *is_extreme_square(const Expr *square) {
+  long double most = square->type->size == 4 ? 0x1p100L : 0x1p900L;
+  return is_beyond(square, 1 / most, most);
+}
+
 static const Expr *magnitude(Splitter *splitter, Pair z) {
   z = in_temporaries(splitter, z);
-  Var *square = block_define(splitter->out, "square", plus(times(z.real, z.real), times(z.imaginary, z.imaginary)));
+  Var *square = block_define(splitter->out, "square", squared_length(z));
   Var *length = block_define(splitter->out, "length", real_function("sqrt", EXPRS(expr_var(square))));
-  add_rare_correction(splitter, is_beyond(expr_var(square), 0x1p-100L, 0x1p100L),
+  add_rare_correction(splitter, is_extreme_square(expr_var(square)),
                       BLOCK(stmt_set(length, real_function("hypot", EXPRS(z.real, z.imaginary)))));
   return expr_var(length);
 }
@@ -90,16 +98,38 @@ static Pair exponential(Splitter *splitter, const Expr *call, Pair z) {
 
 // ---- Operators
 
+static const Expr *is_not_a_number(const Expr *value) { return expr_binary(OP_NOT_EQUAL, value, value); }
+
+static Pair plain_product(Pair a, Pair b) {
+  return (Pair){expr_binary(OP_SUBTRACT, times(a.real, b.real), times(a.imaginary, b.imaginary)),
+                plus(times(a.real, b.imaginary), times(a.imaginary, b.real))};
+}
+
 static Pair product(Splitter *splitter, Pair a, Pair b) {
   a = in_temporaries(splitter, a);
   b = in_temporaries(splitter, b);
   if (!a.imaginary || !b.imaginary)
     return (Pair){times(a.real, b.real), a.imaginary ? times(a.imaginary, b.real) : times(a.real, b.imaginary)};
-  Pair result =
-      in_temporaries(splitter, (Pair){expr_binary(OP_SUBTRACT, times(a.real, b.real), times(a.imaginary, b.imaginary)),
-                                      plus(times(a.real, b.imaginary), times(a.imaginary, b.real))});
-  add_rare_correction(splitter, expr_binary(OP_NOT_EQUAL, result.real, result.real),
+  Pair result = in_temporaries(splitter, plain_product(a, b));
+  add_rare_correction(splitter, is_not_a_number(result.real),
                       assignment(result, parts_of(times(joined(a), joined(b)))));
+  return result;
+}
+
+static Pair quotient(Splitter *splitter, Pair a, Pair b) {
+  a = in_temporaries(splitter, a);
+  b = in_temporaries(splitter, b);
+  if (!b.imaginary)
+    return (Pair){expr_binary(OP_DIVIDE, a.real, b.real), expr_binary(OP_DIVIDE, a.imaginary, b.real)};
+  const Expr *imaginary = a.imaginary ? a.imaginary : expr_zero(a.real->type);
+  const Expr *square = expr_var(block_define(splitter->out, "square", squared_length(b)));
+  const Expr *scale =
+      expr_var(block_define(splitter->out, "scale", expr_binary(OP_DIVIDE, expr_float(square->type, 1), square)));
+  Pair inverse =
+      in_temporaries(splitter, (Pair){times(b.real, scale), times(expr_unary(OP_NEGATE, b.imaginary), scale)});
+  Pair result = in_temporaries(splitter, plain_product((Pair){a.real, imaginary}, inverse));
+  const Expr *is_odd = expr_binary(OP_OR_ELSE, is_extreme_square(square), is_not_a_number(result.real));
+  add_rare_correction(splitter, is_odd, assignment(result, parts_of(expr_binary(OP_DIVIDE, joined(a), joined(b)))));
   return result;
 }
 
@@ -110,11 +140,8 @@ static Pair split_binary(Splitter *splitter, const Expr *expr) {
     return (Pair){a.real, b.real};
   if (op == OP_MULTIPLY)
     return product(splitter, a, b);
-  if (op == OP_DIVIDE) {
-    b = in_temporaries(splitter, b);
-    return b.imaginary ? parts_of(expr_binary(op, joined(a), joined(b)))
-                       : (Pair){expr_binary(op, a.real, b.real), expr_binary(op, a.imaginary, b.real)};
-  }
+  if (op == OP_DIVIDE)
+    return quotient(splitter, a, b);
   const Expr *real = expr_binary(op, a.real, b.real);
   if (a.imaginary)
     return (Pair){real, b.imaginary ? expr_binary(op, a.imaginary, b.imaginary) : a.imaginary};

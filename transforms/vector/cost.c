@@ -5,6 +5,7 @@
 
 static const double simple_cycles = 0.4, branch_cycles = 2, mispredicted_cycles = 6, call_cycles = 30,
                     division_cycles = 5;
+static const double division_latency = 14;
 static const double counted_trips = 100; // where the bounds are computed
 static const double other_trips = 12;    // where they are loaded, or the loop is not counted
 
@@ -72,6 +73,16 @@ static bool is_unpredictable(const Stmt *branch) {
   return expr_reads_memory(branch->value) && !writes_only_variables(branch) && !stmt_has_kind(branch, STMT_CALL);
 }
 
+// In a recurrence, each trip is likely to wait for the quotients of the one before.
+static double waiting_cycles(const Stmt *loop) {
+  if (!loop->inner || loop->inner->is_independent || stmt_has_kind(loop->body, STMT_LOOP))
+    return 0;
+  FOR_EACH(node, stmt_nodes(loop->body))
+    if (node->kind == EXPR_BINARY && node->op == OP_DIVIDE && type_is_floating(node->type))
+      return division_latency;
+  return 0;
+}
+
 double stmt_cycles_given(const Stmt *stmt, const Map *prices) {
   const double *price = map_get(prices, stmt);
   if (price)
@@ -84,7 +95,7 @@ double stmt_cycles_given(const Stmt *stmt, const Map *prices) {
            (stmt_cycles_given(stmt->body, prices) + stmt_cycles_given(stmt->otherwise, prices)) / 2;
   if (stmt->kind == STMT_LOOP) {
     double iteration = own + stmt_cycles_given(stmt->test, prices) + stmt_cycles_given(stmt->body, prices) +
-                       stmt_cycles_given(stmt->step, prices);
+                       stmt_cycles_given(stmt->step, prices) + waiting_cycles(stmt);
     return stmt_cycles_given(stmt->init, prices) + loop_expected_trips(stmt) * iteration;
   }
   FOR_EACH(child, stmt_children(stmt))

@@ -2,7 +2,7 @@
 // No instruction has them, but a quotient of doubles truncates to the right integer while both are below 2^52.
 #include "transforms/vector/widen.h"
 
-enum { RARITY = 20 };
+enum { RARITY = 20, LARGE_DIVISOR = 1 << 14 };
 
 // The compiler multiplies in place of dividing by a constant, though only for 32 bits or a power of two.
 bool divides_by_multiplying(const Expr *division) {
@@ -66,6 +66,32 @@ static const Expr *divide_as_doubles(Part part, const Expr *division) {
   return checked(part, division, result, mask_bits(widener, are_large));
 }
 
+// With a large divisor, any quotient is so small that a rounded product is at most one too much.
+static const Expr *divide_by_estimate(Part part, const Expr *division) {
+  Widener *widener = part.widener;
+  const Type *real = type_float(8), *natural = type_size();
+  const Expr *dividend = unsigned_operand(part, division, 0), *divisor = expr_cast(natural, operand(division, 1));
+  const Expr *inverse = expr_binary(OP_DIVIDE, expr_float(real, 1), expr_cast(real, divisor));
+  const Expr *estimate = vector_binary(widener, OP_MULTIPLY, widen_conversion(part, dividend, natural, real), inverse);
+  // From 2^52 on, a double is an integer and has it in its low bits.
+  estimate = expr_cast(dividend->type, vector_binary(widener, OP_ADD, estimate, expr_float(real, 0x1p52L)));
+  estimate = hold(widener, "estimate", vector_binary(widener, OP_AND, estimate, expr_int(natural, (1L << 52) - 1)));
+  charge(widener, 2);
+  const Expr *rest =
+      hold(widener, "rest",
+           vector_binary(widener, OP_SUBTRACT, dividend, vector_binary(widener, OP_MULTIPLY, estimate, divisor)));
+  const Expr *excess = vector_binary(widener, OP_SHIFT_RIGHT, rest, expr_int(natural, 63));
+  const Expr *result = division->op == OP_DIVIDE
+                           ? vector_binary(widener, OP_SUBTRACT, estimate, excess)
+                           : vector_binary(widener, OP_ADD, rest,
+                                           vector_binary(widener, OP_AND, expr_unary(OP_NEGATE, excess), divisor));
+  if (!division->type->is_signed)
+    return result;
+  const Expr *are_negative =
+      mask_compare(part, OP_GREATER, dividend, vector_splat(widener, expr_int(natural, INT64_MAX)));
+  return checked(part, division, result, mask_bits(widener, are_negative));
+}
+
 // A hash or a random number that is reduced to a fixed range uses all its bits.
 static bool is_likely_small(const Widener *widener, const Expr *division) {
   return division->type == type_int() || shape_of(widener->shapes, operand(division, 0)).kind != SHAPE_VARYING ||
@@ -78,6 +104,10 @@ const Expr *widen_integer_division(Part part, const Expr *division) {
   if (division->op == OP_REMAINDER && shape_of(shapes, operand(division, 1)).kind == SHAPE_UNIFORM &&
       dividend->kind != EXPR_VAR && is_mostly_consecutive(shapes, division))
     return wrap_around(part, division);
+  const Expr *divisor = operand(division, 1);
+  if (division->type->size == 8 && divisor->kind == EXPR_INT && divisor->bits >= LARGE_DIVISOR &&
+      divisor->bits < 1UL << 62)
+    return divide_by_estimate(part, division);
   return division->type->size >= 4 && is_likely_small(part.widener, division) ? divide_as_doubles(part, division)
                                                                               : widen_lane_by_lane(part, division);
 }

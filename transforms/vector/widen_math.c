@@ -1,5 +1,8 @@
 // transforms/vector/widen_math.c: calls of <math.h> for all lanes of a part; see widen.h.
+#include "ir/library.h"
 #include "transforms/vector/widen.h"
+#include <math.h>
+#include <stdlib.h>
 
 // Whether the call is of the function that has this name for double.
 static bool calls(const Expr *call, const char *name) {
@@ -57,6 +60,8 @@ static const Expr *widen_exact(Part part, const Expr *call) {
   for (int k = 0; k < COUNT_OF(roundings); k++)
     if (calls(call, roundings[k]))
       return isa_operation(widener, roundings[k], type, EXPRS(argument(part, call, 0)));
+  if (calls(call, "nearbyint"))
+    return isa_operation(widener, "rint", type, EXPRS(argument(part, call, 0)));
   if (calls(call, "sqrt")) {
     charge(widener, (double)type->size / 4);
     return common_operation(widener, "lanes_sqrt", type, EXPRS(argument(part, call, 0)));
@@ -76,7 +81,11 @@ static const Expr *widen_exact(Part part, const Expr *call) {
   return extreme_of_numbers(part, calls(call, "fmin") ? "lanes_min" : "lanes_max", a, b);
 }
 
-// Functions that plain operators can express.
+static const Expr *real_call(const char *name, const Expr *x) {
+  return library_call(x->type->size == 4 ? format("%sf", name) : name, x->type, EXPRS(x));
+}
+
+// Functions that plain operators and other functions can express.
 static const Expr *spelled_out(const Expr *call) {
   const char *name = call->function->name;
   const Expr *x = call->operands.count ? operand(call, 0) : NULL;
@@ -84,9 +93,37 @@ static const Expr *spelled_out(const Expr *call) {
     return expr_select(expr_binary(OP_LESS, x, expr_zero(x->type)), expr_unary(OP_NEGATE, x), x);
   if (string_equal(name, "__builtin_isnan"))
     return expr_binary(OP_NOT_EQUAL, x, x);
-  if (calls(call, "pow") && !call->is_exact && operand(call, 1)->kind == EXPR_FLOAT && operand(call, 1)->real == 2)
-    return expr_binary(OP_MULTIPLY, x, x);
+  if (string_equal(name, "__builtin_isfinite") && x->type->kind == TYPE_FLOAT && x->type->size <= 8)
+    return expr_binary(OP_LESS, real_call("fabs", x), expr_float(x->type, INFINITY));
+  if (calls(call, "lrint") || calls(call, "lround"))
+    return expr_cast(call->type, real_call(calls(call, "lrint") ? "rint" : "round", x));
   return NULL;
+}
+
+// A small power that is a multiple of one half, if its roundings add up to no more than the library's error.
+static const Expr *widen_small_power(Part part, const Expr *call) {
+  enum { MOST_ROUNDINGS = 4 };
+  Widener *widener = part.widener;
+  long double exponent = operand(call, 1)->kind == EXPR_FLOAT ? operand(call, 1)->real : 0;
+  int halves = exponent > -8 && exponent < 8 ? (int)(2 * exponent) : 0, factors = abs(halves) / 2;
+  if (!halves || halves != 2 * exponent || factors - 1 + abs(halves) % 2 * 2 + (halves < 0) > MOST_ROUNDINGS)
+    return NULL;
+  const Expr *x = hold(widener, "base", argument(part, call, 0)), *power = x;
+  const Type *type = x->type->element;
+  if (halves % 2) {
+    // Such a power of minus zero or minus infinity is that of its magnitude.
+    const Expr *magnitude = hold(widener, "magnitude", expr_cast(x->type, magnitude_bits(widener, x)));
+    const Expr *doubled = vector_binary(widener, OP_ADD, x, x);
+    x = hold(widener, "base",
+             vector_select(widener, mask_compare((Part){.widener = widener}, OP_EQUAL, doubled, x), magnitude, x));
+    power = common_operation(widener, "lanes_sqrt", x->type, EXPRS(x));
+    charge(widener, (double)x->type->size / 4);
+    factors++;
+  }
+  for (int k = 1; k < factors; k++)
+    power = vector_binary(widener, OP_MULTIPLY, power, x);
+  charge(widener, halves < 0 ? (double)x->type->size / 5 : 0);
+  return halves < 0 ? vector_binary(widener, OP_DIVIDE, expr_float(type, 1), power) : power;
 }
 
 static const Expr *widen_approximate(Part part, const Expr *call, const char *name) {
@@ -112,6 +149,9 @@ const Expr *widen_call(Part part, const Expr *call) {
   const Expr *exact = widen_exact(part, call);
   if (exact || call->is_exact || part.widener->gang.fp == FP_STRICT)
     return exact;
+  const Expr *power = calls(call, "pow") ? widen_small_power(part, call) : NULL;
+  if (power)
+    return power;
   if (calls(call, "exp"))
     return widen_approximate(part, call, "exp");
   for (const VectorFunction *function = vector_functions; function->name; function++)
