@@ -197,6 +197,8 @@ static void print_workers(const Launch *launch) {
   const char *arguments = job_arguments(printer, job, format("&%s, %s", job->team, worker));
   print_parallel_calls(printer->out, worker, format("%s.workers", job->team),
                        format("prange_team_threads(&%s)", job->team), format("%s(%s)", launch->function, arguments));
+  if (launch->entry->plan->time_loop && job->tunable)
+    tune_job_end(launch->entry, job);
   if (attempts.count)
     text_close(printer->out);
 }
