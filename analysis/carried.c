@@ -86,8 +86,9 @@ typedef struct Match {
   const Type *type;
   Fold fold;
   bool keeps_ties, has_rule, loses_place;
-  int comparisons; // in an iteration; more than one if they are in a loop
-  Map matched;     // inner loops are assumed to match while that is being shown
+  bool needs_truth, leaves_truth; // `!x` flips a bit only if x is 0 or 1
+  int comparisons;                // in an iteration; more than one if they are in a loop
+  Map matched;                    // inner loops are assumed to match while that is being shown
 } Match;
 
 static bool folds(Match *match, Term *term);
@@ -225,6 +226,7 @@ static bool folds_operation(Match *match, const Term *term) {
                                  [COMBINE_XOR] = OP_XOR};
   bool is_bit_of_bool = match->type->kind == TYPE_BOOL && shape->op == (op == COMBINE_ALL ? OP_AND : OP_OR) &&
                         (op == COMBINE_ALL || op == COMBINE_ANY);
+  match->leaves_truth |= match->type->kind != TYPE_BOOL;
   bool is_same = op <= COMBINE_XOR && shape->op == operators[op];
   return (is_inverse || is_same || is_bit_of_bool) && folds_one_operand(match, term, !is_inverse);
 }
@@ -239,20 +241,32 @@ static bool inner_loop_is_clean(Taint *taint, const LoopFacts *inner) {
 static bool folds_by_kind(Match *match, Term *term) {
   Combine op = match->fold.op;
   bool is_logical = op == COMBINE_ALL || op == COMBINE_ANY;
+  bool is_bool = match->type->kind == TYPE_BOOL;
   switch (term->kind) {
   case TERM_INCOMING:
     return inner_loop_is_clean(match->taint, term->loop) && folds(match, term->first) && folds(match, term->next);
   case TERM_OUTGOING: return inner_loop_is_clean(match->taint, term->loop) && folds(match, term_operand(term, 0));
   case TERM_SELECT: return folds_select(match, term);
-  case TERM_ADD: return op == COMBINE_ADD && folds_one_operand(match, term, true);
-  case TERM_MULTIPLY: return op == COMBINE_MULTIPLY && folds_one_operand(match, term, true);
+  case TERM_ADD:
+    return (op == COMBINE_ADD || (is_bool && op == COMBINE_ANY && term_operand(term, 0)->range.least >= 0 &&
+                                  term_operand(term, 1)->range.least >= 0)) &&
+           folds_one_operand(match, term, true);
+  case TERM_MULTIPLY:
+    return (op == COMBINE_MULTIPLY || (is_bool && op == COMBINE_ALL)) && folds_one_operand(match, term, true);
+  case TERM_NOT:
+    match->needs_truth = true;
+    return op == COMBINE_XOR && (!is_bool || is_truth_value(tested_value(term_operand(term, 0)))) &&
+           folds(match, tested_value(term_operand(term, 0)));
   case TERM_WRAP:
     return op <= COMBINE_XOR && term->type->size >= match->type->size && folds(match, term_operand(term, 0));
   case TERM_AND:
   case TERM_OR:
     return op == (term->kind == TERM_AND ? COMBINE_ALL : COMBINE_ANY) && folds_one_operand(match, term, true);
   case TERM_COMPARE:
-    return (is_logical || (match->type->kind == TYPE_BOOL && op == COMBINE_XOR)) && tested_value(term) != term &&
+    if (is_bool && op == COMBINE_XOR && tested_value(term) == term)
+      return (term->op == OP_NOT_EQUAL || term->op == OP_EQUAL) && is_truth_value(term_operand(term, 0)) &&
+             is_truth_value(term_operand(term, 1)) && folds_one_operand(match, term, true);
+    return (is_logical || (is_bool && op == COMBINE_XOR)) && tested_value(term) != term &&
            (is_logical || is_truth_value(tested_value(term))) && folds(match, tested_value(term));
   case TERM_OPERATION: return folds_operation(match, term);
   default: return false;
@@ -333,13 +347,14 @@ static Role role_of(Taint *taint, const Carried *carried) {
   for (Combine op = COMBINE_ADD; op <= COMBINE_MAX && role.kind == CARRIED_CONFLICT; op++) {
     Match match = {.taint = taint, .type = type, .fold.op = op};
     bool suits = type->kind == TYPE_BOOL ? op > COMBINE_OR : type->kind != TYPE_POINTER;
-    if (suits && folds(&match, carried->next))
+    if (suits && folds(&match, carried->next) && !(match.needs_truth && match.leaves_truth))
       role = (Role){carried,
                     CARRIED_FOLD,
                     match.fold,
                     match.keeps_ties,
                     may_be_kept(carried->next, carried->incoming),
                     .loses_place = match.loses_place,
+                    .toggles = match.needs_truth,
                     .is_set_by_copies = match.comparisons == 1 && is_only_copied(taint, carried->var, &(Map){0})};
   }
   return role;
@@ -358,7 +373,9 @@ static Role role_after_first(const Facts *facts, const Carried *carried, Role ot
     return otherwise;
   Role role = role_of(&later, carried);
   role.starts_afresh = true;
-  return role.kind == CARRIED_FOLD && role.fold.op != COMBINE_ALL && role.fold.op != COMBINE_ANY ? role : otherwise;
+  return role.kind == CARRIED_FOLD && !role.toggles && role.fold.op != COMBINE_ALL && role.fold.op != COMBINE_ANY
+             ? role
+             : otherwise;
 }
 
 // Matches a payload's value against its leader's: the same choices must lead to a new value in both or in neither.
@@ -456,7 +473,8 @@ bool folds_into_memory(const Facts *facts, Term *loaded, Accesses stores, Access
       map_put(&taint.known, other->value, &no);
   Stmts statements = {0};
   FOR_EACH(store, stores) {
-    if (!folds(&(Match){.taint = &taint, .type = store->expr->type, .fold.op = op}, store->value))
+    Match match = {.taint = &taint, .type = store->expr->type, .fold.op = op};
+    if (!folds(&match, store->value) || match.needs_truth)
       return false;
     PUSH(statements, store->stmt);
   }
@@ -478,6 +496,8 @@ Roles classify_carried(const Facts *facts, const LoopFacts *loop) {
     if (carried->incoming) {
       taints[roles.count] = (Taint){.facts = facts, .loop = loop, .source = carried->incoming};
       Role role = role_of(&taints[roles.count], carried);
+      if (role.toggles && loop->depth > 1)
+        role.kind = CARRIED_CONFLICT;
       PUSH(roles, role.kind == CARRIED_CONFLICT && loop->depth == 1 ? role_after_first(facts, carried, role) : role);
     }
   for (int i = 0; i < roles.count; i++)

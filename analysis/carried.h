@@ -20,6 +20,7 @@ typedef struct Role {
   bool starts_afresh;    // the first iteration ignores what it held
   bool is_set_directly;  // no assignment to it uses its running value
   bool is_set_by_copies; // of a minimum or maximum with one comparison: only plain copies pass its running value on
+  bool toggles;          // by `x = !x`, which is an exclusive or if it starts as 0 or 1
   bool is_observed;      // something else uses its running value, so it is a scan
   bool loses_place; // of a minimum or maximum: its comparisons round, or disagree on ties, so nothing can follow it
   const struct Role *leader;

@@ -53,13 +53,19 @@ static bool may_precede(const Slice *slice, const Stmt *earlier, const Stmt *lat
   return false;
 }
 
-static void keep_variable(Slice *slice, Stmt *reader, Var *var) {
+static void keep_variable(Slice *slice, Stmt *reader, const Expr *read) {
+  Var *var = read->var;
+  Term *value = map_get(&slice->facts->values, read);
   FOR_EACH(stmt, slice->iteration)
     if (stmt->var == var || (stmt->target && expr_is_var(stmt->target, var) && may_precede(slice, stmt, reader)))
       slice_keep(slice, stmt);
   FOR_EACH_REF(carried, slice->facts->loop->carried) {
     if (carried->var != var || !carried->incoming)
       continue;
+    if (!CONTAINS(slice->available, var) && value && !term_depends_on(value, var)) {
+      PUSH_UNIQUE(slice->overwritten, var);
+      continue;
+    }
     if (!CONTAINS(slice->available, var))
       fail(slice, format("'%s', which other iterations change", var->name));
     PUSH_UNIQUE(slice->carried, var);
@@ -104,7 +110,7 @@ static void keep_inputs(Slice *slice, Stmt *user, const Expr *expr) {
   PUSH(slice->computed, expr);
   FOR_EACH(node, expr_nodes(expr)) {
     if (node->kind == EXPR_VAR)
-      keep_variable(slice, user, node->var);
+      keep_variable(slice, user, node);
     keep_accesses_of(slice, user, node);
   }
 }

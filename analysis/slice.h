@@ -10,6 +10,7 @@ typedef struct Slice {
   Exprs computed; // the expressions that it evaluates
   Accesses accesses;
   Vars carried;        // those of `available` that it uses
+  Vars overwritten;    // other carried variables, which it sets before it reads them
   const char *failure; // completes "this depends on ..."; NULL if the slice is valid
   Stmts iteration;     // all its statements, in order
   Map order, parents, accesses_of;

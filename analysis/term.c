@@ -48,7 +48,10 @@ static Range operation_range(const Term *term, Range of_type) {
     FOR_EACH(mask, term->operands)
       if (mask->range.least >= 0)
         of_type = (Range){0, smaller(of_type.greatest, mask->range.greatest)};
-  return of_type;
+  bool are_bits = term->shape->kind == EXPR_BINARY && (term->shape->op == OP_OR || term->shape->op == OP_XOR);
+  FOR_EACH(side, term->operands)
+    are_bits &= side->range.least >= 0 && side->range.greatest <= 1;
+  return are_bits ? (Range){0, 1} : of_type;
 }
 
 static Range range_of(const Term *term) {

@@ -91,6 +91,29 @@ static bool match_extreme_call(const Expr *value, Update *update) {
          !holds(update->operand, update->target);
 }
 
+// On values that are 0 or 1, `&&` and `||` are `&` and `|`. So are those on a _Bool, which is updated as its byte.
+static bool match_logical(const Expr *value, Update *update) {
+  const Expr *target = update->target;
+  bool is_bool = target->type->kind == TYPE_BOOL;
+  value = value->kind == EXPR_CAST ? operand(value, 0) : value;
+  if (value->kind != EXPR_BINARY || !type_is_integer(target->type) ||
+      !(value->op == OP_AND_THEN || value->op == OP_OR_ELSE ||
+        (is_bool && (value->op == OP_AND || value->op == OP_OR))))
+    return false;
+  int side = holds(operand(value, 0), target) ? 0 : 1;
+  const Expr *own = operand(value, side), *rest = operand(value, 1 - side);
+  if (!expr_equal(own->kind == EXPR_CAST && is_bool ? operand(own, 0) : own, target) || holds(rest, target))
+    return false;
+  const Type *type = is_bool ? type_bytes()->element : target->type;
+  update->fold.op = value->op == OP_AND_THEN || value->op == OP_AND ? COMBINE_AND : COMBINE_OR;
+  rest = value->op == OP_AND ? expr_binary(OP_AND, rest, expr_int(rest->type, 1)) : rest;
+  update->operand = expr_cast(type, expr_cast(type_bool(), rest));
+  update->target = is_bool ? expr_deref(expr_cast(type_bytes(), expr_address(target))) : target;
+  update->must_be_truth = !is_bool;
+  update->tries_more = side == 0 && value->op >= OP_AND_THEN && expr_may_trap(rest);
+  return true;
+}
+
 static Stmt *only_assignment(const Stmt *block) {
   return block->statements.count == 1 && block->statements.items[0]->kind == STMT_ASSIGN ? block->statements.items[0]
                                                                                          : NULL;
@@ -104,9 +127,14 @@ bool match_update(Stmt *stmt, Update *update) {
     return false;
   const Expr *target = assignment->target, *value = assignment->value;
   bool is_number = target->type->kind == TYPE_INT || type_is_floating(target->type);
-  if (!is_number || target->kind == EXPR_VAR || (target->kind == EXPR_FIELD && target->field->is_bit_field))
+  if ((!is_number && target->type->kind != TYPE_BOOL) || target->kind == EXPR_VAR ||
+      (target->kind == EXPR_FIELD && target->field->is_bit_field))
     return false;
-  *update = (Update){.stmt = stmt, .target = target};
+  *update = (Update){.stmt = stmt, .target = target, .written = target};
+  if (stmt == assignment && match_logical(value, update))
+    return true;
+  if (!is_number)
+    return false;
   if (stmt != assignment)
     return match_extreme(stmt->value, false, value, update);
   if (match_extreme_call(value, update))

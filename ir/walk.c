@@ -211,3 +211,12 @@ const Expr *expr_replace(const Expr *expr, const Expr *old, const Expr *replacem
 void stmt_replace(Stmt *root, const Expr *old, const Expr *replacement) {
   walk_stmt(root, &(Walker){.before_expr = replace_equal, .context = (void *)(const Expr *[]){old, replacement}});
 }
+
+Exprs expr_conjuncts(const Expr *test) {
+  if (test->kind != EXPR_BINARY || test->op != OP_AND_THEN)
+    return EXPRS(test);
+  Exprs all = expr_conjuncts(operand(test, 0));
+  FOR_EACH(conjunct, expr_conjuncts(operand(test, 1)))
+    PUSH(all, conjunct);
+  return all;
+}

@@ -72,6 +72,34 @@ static Stmt *assign_only_changes(Stmt *stmt, void *unused) {
   return stmt;
 }
 
+static bool reads_place(const Expr *expr, const Expr *place) {
+  FOR_EACH(read, expr_reads(expr))
+    if (expr_equal(read, place))
+      return true;
+  return false;
+}
+
+// In `if (c && x > most[k]) most[k] = x`, the update gets an `if` of its own.
+static Stmt *isolate_update(Stmt *stmt, void *unused) {
+  (void)unused;
+  const Stmt *store =
+      stmt->kind == STMT_IF && stmt->body->statements.count == 1 ? stmt->body->statements.items[0] : NULL;
+  if (!store || store->kind != STMT_ASSIGN || store->target->kind == EXPR_VAR || !block_is_empty(stmt->otherwise))
+    return stmt;
+  const Expr *comparison = NULL, *others = expr_int(type_int(), 1);
+  FOR_EACH(test, expr_conjuncts(stmt->value)) {
+    if (comparison && expr_may_trap(test))
+      return stmt;
+    if (!comparison && reads_place(test, store->target))
+      comparison = test;
+    else
+      others = expr_binary(OP_AND_THEN, others, test);
+  }
+  if (!comparison || comparison == stmt->value)
+    return stmt;
+  return stmt_at(stmt_if(others, stmt_at(stmt_if(comparison, stmt->body, NULL), stmt->loc), NULL), stmt->loc);
+}
+
 void simplify(Stmt *root) {
   walk_stmt(root, &(Walker){.before_expr = fold_constant, .after_expr = compare_as_integers});
   for (int round = 0, size = 0; round < MOST_ROUNDS && size != stmt_size(root); round++) {
@@ -83,5 +111,6 @@ void simplify(Stmt *root) {
     remove_dead_code(root);
   }
   walk_stmt(root, &(Walker){.after_stmt = assign_only_changes});
+  walk_stmt(root, &(Walker){.after_stmt = isolate_update});
   forward_stores(root);
 }

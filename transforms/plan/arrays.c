@@ -3,7 +3,6 @@
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
 #include "transforms/plan/sweeps.h"
-#include "transforms/plan/totals.h"
 
 typedef __typeof__(((Group *)NULL)->updates) Updates;
 
@@ -18,7 +17,7 @@ static bool find_update(const Draft *draft, const Access *write, Update *update)
 
 static bool is_part_of(const Access *read, Updates updates) {
   FOR_EACH_REF(update, updates)
-    if (read->expr && stmt_contains(update->stmt, read->stmt) && expr_equal(read->expr, update->target))
+    if (read->expr && stmt_contains(update->stmt, read->stmt) && expr_equal(read->expr, update->written))
       return true;
   return false;
 }
@@ -28,11 +27,11 @@ static bool match_updates(const Draft *draft, Accesses accesses, Updates *update
     Update update;
     if (!access->is_write)
       continue;
-    if (!find_update(draft, access, &update))
+    if (!find_update(draft, access, &update) || (update.tries_more && draft->source->marking != LOOP_MARKED))
       return false;
     const Update *model = updates->count ? &updates->items[0] : &update;
     if (model->fold.op != update.fold.op || model->fold.nan != update.fold.nan ||
-        model->target->type != update.target->type)
+        model->target->type != update.target->type || model->must_be_truth != update.must_be_truth)
       return false;
     PUSH(*updates, update);
   }
@@ -115,7 +114,7 @@ static bool match_marks(Accesses accesses, Updates *updates) {
         !type_is_scalar(target->type) || target->type->size > 8 || target->type->kind == TYPE_COMPLEX ||
         target->type->kind == TYPE_POINTER || (target->kind == EXPR_FIELD && target->field->is_bit_field))
       return false;
-    PUSH(*updates, (Update){access->stmt, target, access->stmt->value, {.op = COMBINE_LAST}, NULL});
+    PUSH(*updates, (Update){access->stmt, target, access->stmt->value, .fold.op = COMBINE_LAST});
   }
   return true;
 }
@@ -159,6 +158,11 @@ bool are_floating_updates(const Draft *draft, Accesses accesses) {
   return updates.count && updates.items[0].fold.op != COMBINE_LAST && type_is_floating(updates.items[0].target->type);
 }
 
+static Combine reported_operator(const Update *update) {
+  bool is_logical = update->must_be_truth || (update->written && update->written != update->target);
+  return !is_logical ? update->fold.op : update->fold.op == COMBINE_AND ? COMBINE_ALL : COMBINE_ANY;
+}
+
 bool try_accumulating(Draft *draft, Accesses accesses) {
   Updates updates = find_updates(draft, accesses);
   if (!updates.count)
@@ -176,34 +180,43 @@ bool try_accumulating(Draft *draft, Accesses accesses) {
   draft_remark(draft, (Remark){.kind = REMARK_ACCUMULATION,
                                .loc = accesses.items[0]->loc,
                                .subject = group->footprint->name,
-                               .text = combine_name(fold.op)});
+                               .text = combine_name(reported_operator(&updates.items[0]))});
   return true;
 }
 
 // `m > x ? m : x` is fmax, unless x is NaN.
-bool guard_against_nan(Draft *draft, const Group *group) {
-  if (!group->updates.count || group->updates.items[0].fold.nan != NAN_RESTARTS)
-    return true;
-  Sweep *sweep = sweep_new(draft, SWEEP_INSPECT);
-  Var *has_nan = add_plain_accumulation(sweep, "has_nan", (Fold){.op = COMBINE_OR}, type_int());
-  FOR_EACH_REF(update, group->updates) {
-    Excerpt *excerpt =
-        excerpt_for(draft, (Needs){.reached = BLOCK(update->stmt)->statements, .computed = update->compared});
-    if (excerpt->slice->failure)
-      return draft_refuse(
-          draft, (Remark){.loc = update->stmt->loc,
-                          .text = format("what '%s' becomes after a NaN depends on the order of the iterations",
-                                         group->footprint->name),
-                          .advice = "write it with fmax or fmin"});
-    const Expr *value = update->compared;
-    map_put(&excerpt->additions, update->stmt,
-            stmt_set(has_nan, expr_binary(OP_OR, expr_var(has_nan), expr_binary(OP_NOT_EQUAL, value, value))));
-    sweep_add_excerpt(draft, sweep, excerpt, false);
-  }
-  advance_scans(draft, sweep);
-  finish_sweep(draft, sweep);
-  host_guard(draft, expr_unary(OP_NOT, expr_var(has_nan)), format("no value for '%s' is NaN", group->footprint->name));
-  return true;
+static bool guard_against_nan(Draft *draft, const Group *group) {
+  LIST(Expectation) expectations = {0};
+  FOR_EACH_REF(update, group->updates)
+    if (update->fold.nan == NAN_RESTARTS)
+      PUSH(expectations,
+           (Expectation){update->stmt, expr_binary(OP_EQUAL, update->compared, update->compared), update->compared});
+  const char *name = group->footprint->name;
+  return !guard_by_inspection(draft, expectations.count, expectations.items, NULL,
+                              format("no value for '%s' is NaN", name)) ||
+         draft_refuse(draft, (Remark){.loc = group->updates.items[0].stmt->loc,
+                                      .text = format(
+                                          "what '%s' becomes after a NaN depends on the order of the iterations", name),
+                                      .advice = "write it with fmax or fmin"});
+}
+
+static bool guard_truths(Draft *draft, const Group *group) {
+  LIST(Expectation) expectations = {0};
+  FOR_EACH_REF(update, group->updates)
+    if (update->must_be_truth) {
+      const Expr *other_bits = expr_binary(OP_AND, expr_cast(type_long(), update->target), expr_long(-2));
+      PUSH(expectations, (Expectation){update->stmt, expr_unary(OP_NOT, other_bits), expr_address(update->target)});
+    }
+  const char *name = group->footprint->name;
+  const char *cause = guard_by_inspection(draft, expectations.count, expectations.items, group->footprint,
+                                          format("the elements of '%s' start as 0 or 1", name));
+  return !cause ||
+         draft_refuse(draft, (Remark){.text = format("which elements of '%s' are updated depends on %s", name, cause),
+                                      .advice = "write it with '&=' or '|='"});
+}
+
+bool guard_updates(Draft *draft, const Group *group) {
+  return guard_against_nan(draft, group) && guard_truths(draft, group);
 }
 
 void rewrite_updates(Draft *draft, const Group *group) {

@@ -13,7 +13,7 @@ bool comes_after_another(const Access *access, Accesses others); // in the itera
 
 bool try_accumulating(Draft *draft, Accesses accesses);
 bool are_floating_updates(const Draft *draft, Accesses accesses);
-bool guard_against_nan(Draft *draft, const Group *group);
+bool guard_updates(Draft *draft, const Group *group); // by an inspection, if they fold only some values
 void rewrite_updates(Draft *draft, const Group *group);
 
 // ---- privates.c

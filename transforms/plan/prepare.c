@@ -200,7 +200,7 @@ bool prepare_sweeps(Draft *draft) {
   if (!guard_sentinels(draft))
     return false;
   FOR_EACH(group, draft->groups)
-    if (!guard_against_nan(draft, group) || !inspect_for_leftovers(draft, group))
+    if (!guard_updates(draft, group) || !inspect_for_leftovers(draft, group))
       return false;
   guard_reused_loads(draft);
   return !draft->refusal;

@@ -26,6 +26,23 @@ bool always_runs(const Draft *draft, const Context *context) {
   return context_without_assertions(context) == context_without_assertions(draft->facts->loop->inside);
 }
 
+int count_mentions(const Stmt *code, const Var *var) {
+  int count = 0;
+  FOR_EACH(node, stmt_nodes(code))
+    count += expr_is_var(node, var);
+  return count;
+}
+
+const Assignment *only_assignment(const Facts *facts, const Var *var) {
+  const Assignment *found = NULL;
+  FOR_EACH_REF(assignment, facts->assignments) {
+    if (assignment->var == var && found)
+      return NULL;
+    found = assignment->var == var ? assignment : found;
+  }
+  return found;
+}
+
 static bool is_element(const Access *access) {
   return access->expr && !access->is_argument && access->reach.ownership == MEMORY_SHARED &&
          type_is_scalar(access->expr->type) && !(access->expr->kind == EXPR_FIELD && access->expr->field->is_bit_field);
@@ -197,7 +214,7 @@ bool expose_recurrences(Draft *draft) {
   while (expose_previous_element(draft))
     continue;
   FOR_EACH(var, variables_to_unmask(draft))
-    if (!expose_sentinel(draft, var))
+    if (!expose_capped_count(draft, var) && !expose_sentinel(draft, var))
       expose_champion(draft, var, draft_constant(draft, 1));
   return !draft->refusal;
 }

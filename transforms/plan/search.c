@@ -13,15 +13,6 @@ static bool is_marker(const Stmt *stmt) {
 
 // ---- The test
 
-static void add_conjuncts(const Expr *test, Exprs *conjuncts) {
-  if (test->kind != EXPR_BINARY || test->op != OP_AND_THEN) {
-    PUSH(*conjuncts, test);
-    return;
-  }
-  add_conjuncts(operand(test, 0), conjuncts);
-  add_conjuncts(operand(test, 1), conjuncts);
-}
-
 // The one variable that can change the test, as in `i < n && !found`.
 static Var *flag_of(const Draft *draft, const Expr *test) {
   Var *flag = NULL;
@@ -67,10 +58,8 @@ static void leave_when_flagged(Draft *draft, Var *var, const Expr *test) {
 
 bool turn_test_into_exits(Draft *draft) {
   Stmt *loop = draft->loop;
-  Exprs conjuncts = {0};
-  add_conjuncts(loop->value, &conjuncts);
   const Expr *counted = expr_int(type_int(), 1), *searched = counted;
-  FOR_EACH(test, conjuncts) {
+  FOR_EACH(test, expr_conjuncts(loop->value)) {
     Term *value = map_get(&draft->facts->values, test);
     Var *flag = flag_of(draft, test);
     if (value && value->depth == 0 && !expr_may_trap(test))

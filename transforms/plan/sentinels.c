@@ -9,7 +9,6 @@
 #include "transforms/normalize/normalize.h"
 #include "transforms/plan/recurrences.h"
 #include "transforms/plan/sweeps.h"
-#include "transforms/plan/totals.h"
 
 static const char check_name[] = "prange_check_sentinel";
 
@@ -143,13 +142,6 @@ static bool is_carried(const Draft *draft, const Var *var) {
     if (carried->var == var)
       return carried->incoming && !map_get(&draft->arrivals, var);
   return false;
-}
-
-static int count_mentions(const Stmt *code, const Var *var) {
-  int count = 0;
-  FOR_EACH(node, stmt_nodes(code))
-    count += expr_is_var(node, var);
-  return count;
 }
 
 static bool only_sets_variables(const Sentinel *sentinel) {
@@ -297,16 +289,6 @@ static bool implies(const Sentinel *sentinel, const Assignment *a, const Assignm
   return true;
 }
 
-static const Assignment *only_assignment(const Facts *facts, const Var *var) {
-  const Assignment *found = NULL;
-  FOR_EACH_REF(assignment, facts->assignments) {
-    if (assignment->var == var && found)
-      return NULL;
-    found = assignment->var == var ? assignment : found;
-  }
-  return found;
-}
-
 static bool offers_the_same(const Assignment *later, const Role *role, Term *value) {
   bool is_call = role->fold.nan == NAN_DROPPED && later->value->operands.count == 2 &&
                  CONTAINS(later->value->operands, later->old_value);
@@ -404,19 +386,11 @@ static bool is_check(const Stmt *stmt) {
 static bool guard_check(Draft *draft, Stmt *check) {
   const Expr *is_some = check->arguments.items[0];
   const char *name = lvalue_root(expr_deref(check->arguments.items[1]))->text;
-  Excerpt *excerpt = excerpt_for(draft, (Needs){.reached = BLOCK(check)->statements, .computed = is_some});
-  if (excerpt->slice->failure)
-    return draft_refuse(draft, (Remark){.text = format("whether '%s' can look unset again depends on %s", name,
-                                                       excerpt->slice->failure),
-                                        .advice = "start from a real value, or keep a flag"});
-  Sweep *sweep = sweep_new(draft, SWEEP_INSPECT);
-  Var *all_are = add_plain_accumulation(sweep, "all_are_set", (Fold){.op = COMBINE_AND}, type_int());
-  map_put(&excerpt->additions, check, stmt_set(all_are, expr_binary(OP_AND, expr_var(all_are), is_some)));
-  sweep_add_excerpt(draft, sweep, excerpt, true);
-  advance_scans(draft, sweep);
-  finish_sweep(draft, sweep);
-  host_guard(draft, expr_var(all_are), format("no value for '%s' looks like none", name));
-  return true;
+  const char *cause = guard_by_inspection(draft, 1, &(Expectation){check, is_some, is_some}, NULL,
+                                          format("no value for '%s' looks like none", name));
+  return !cause ||
+         draft_refuse(draft, (Remark){.text = format("whether '%s' can look unset again depends on %s", name, cause),
+                                      .advice = "start from a real value, or keep a flag"});
 }
 
 bool guard_sentinels(Draft *draft) {

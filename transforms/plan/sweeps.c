@@ -186,6 +186,8 @@ void sweep_add_excerpt(Draft *draft, Sweep *sweep, Excerpt *excerpt, bool is_exa
   FOR_EACH(access, excerpt->slice->accesses)
     if (access->is_private && !map_get(&excerpt->copies, access->reach.base->var))
       add_private_copy(draft, group_of(draft, access), sweep, &excerpt->copies);
+  FOR_EACH(var, excerpt->slice->overwritten)
+    block_insert(pruner.whole, 0, stmt_declare(var, expr_zero(var->type)));
   add_copy(draft, sweep, pruner.whole, &excerpt->copies);
   FOR_EACH(access, excerpt->slice->accesses) {
     if (access->is_private)
@@ -247,4 +249,29 @@ void finish_sweep(Draft *draft, Sweep *sweep) {
   sweep->is_uneven =
       iterations_are_uneven(draft->facts) && (sweep->kind == SWEEP_MAIN || stmt_has_kind(sweep->body, STMT_LOOP));
   host_sweep(draft, sweep);
+}
+
+// ---- Expectations
+
+const char *guard_by_inspection(Draft *draft, int count, const Expectation *expectations, Footprint *memory,
+                                const char *description) {
+  if (!count)
+    return NULL;
+  Sweep *sweep = sweep_new(draft, SWEEP_INSPECT);
+  Var *fails = add_plain_accumulation(sweep, "fails", (Fold){.op = COMBINE_OR}, type_int());
+  for (const Expectation *expected = expectations; expected < expectations + count; expected++) {
+    Excerpt *excerpt =
+        excerpt_for(draft, (Needs){.reached = BLOCK(expected->stmt)->statements, .computed = expected->input});
+    if (excerpt->slice->failure)
+      return excerpt->slice->failure;
+    map_put(&excerpt->additions, expected->stmt,
+            stmt_set(fails, expr_binary(OP_OR, expr_var(fails), expr_unary(OP_NOT, expected->test))));
+    sweep_add_excerpt(draft, sweep, excerpt, true);
+  }
+  if (memory)
+    PUSH_UNIQUE(sweep->footprints, memory);
+  advance_scans(draft, sweep);
+  finish_sweep(draft, sweep);
+  host_guard(draft, expr_unary(OP_NOT, expr_var(fails)), description);
+  return NULL;
 }

@@ -29,3 +29,13 @@ Var *add_plain_accumulation(Sweep *sweep, const char *name, Fold fold, const Typ
 void sweep_add_excerpt(Draft *draft, Sweep *sweep, Excerpt *excerpt, bool is_exact);
 void sweep_add_iteration(Draft *draft, Sweep *sweep, Map *copies);
 void finish_sweep(Draft *draft, Sweep *sweep); // and adds it to the plan
+
+// `test` must hold wherever the loop reaches `stmt`. All that it needs of the iteration is in `input`.
+typedef struct Expectation {
+  Stmt *stmt;
+  const Expr *test, *input;
+} Expectation;
+
+// The tests may also read `memory`, which may be NULL. Returns NULL, or on what they depend that no sweep can compute.
+const char *guard_by_inspection(Draft *draft, int count, const Expectation *expectations, Footprint *memory,
+                                const char *description);

@@ -139,7 +139,7 @@ static bool skips_work(const Draft *draft, const Role *role) {
 
 static bool admit_logical(Draft *draft, const Role *role, const char *name) {
   FOR_EACH(source, draft->sources)
-    if (source->marking != LOOP_MARKED && skips_work(draft, role))
+    if (source->marking != LOOP_MARKED && is_logical(role) && skips_work(draft, role))
       return draft_refuse(
           draft,
           (Remark){.text = format("once '%s' is settled the loop skips work, which may not be safe to try", name),
@@ -147,7 +147,7 @@ static bool admit_logical(Draft *draft, const Role *role, const char *name) {
   Term *first = role->carried->first;
   Term *is_truth = term_and(term_compare(OP_GREATER_EQUAL, first, draft_constant(draft, 0)),
                             term_compare(OP_LESS_EQUAL, first, draft_constant(draft, 1)));
-  if (!role->may_be_kept || term_is(is_truth, 1))
+  if (!(role->may_be_kept || role->toggles) || term_is(is_truth, 1))
     return true;
   if (map_get(&draft->arrivals, role->carried->var))
     return refuse_late_value(draft, role->carried->var);
@@ -175,7 +175,7 @@ static bool admit(Draft *draft, const Role *role) {
         draft,
         (Remark){.text = format("what '%s' becomes after a NaN or a tie depends on the order of the iterations", name),
                  .advice = format("write it as 'if (x > %s) %s = x', or with fmax or fmin", name, name)});
-  return !is_logical(role) || admit_logical(draft, role, name);
+  return !(is_logical(role) || role->toggles) || admit_logical(draft, role, name);
 }
 
 // Two fused loops may reach a cell by different names, so only an order-free fold can be shared.
