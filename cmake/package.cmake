@@ -45,5 +45,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | c-compiler, binutils, libc6-dev")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, libomp-dev, nvidia-cuda-toolkit")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++") # for cudasim
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libomp-dev, nvidia-cuda-toolkit")
 include(CPack)

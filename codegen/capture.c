@@ -1,33 +1,8 @@
 // codegen/capture.c: see capture.h.
 #include "codegen/capture.h"
+#include "ir/print.h"
 
-static const char *integer_name(const Type *type) {
-  switch (type->size) {
-  case 1: return type->is_signed ? "signed char" : "unsigned char";
-  case 2: return type->is_signed ? "short" : "unsigned short";
-  case 4: return type->is_signed ? "int" : "unsigned";
-  case 8: return type->is_signed ? "long" : "unsigned long";
-  default: return type->is_signed ? "__int128" : "unsigned __int128";
-  }
-}
-
-static const char *float_name(const Type *type) {
-  switch (type->size) {
-  case 4: return "float";
-  case 8: return "double";
-  default: return "long double";
-  }
-}
-
-const char *builtin_type_name(const Type *type) {
-  switch (type->kind) {
-  case TYPE_BOOL: return "_Bool";
-  case TYPE_INT: return integer_name(type);
-  case TYPE_FLOAT: return float_name(type);
-  case TYPE_COMPLEX: return format("%s _Complex", builtin_type_name(type->element));
-  default: return NULL;
-  }
-}
+const char *builtin_type_name(const Type *type) { return print_type(printer_new(NULL, NULL, NULL), type); }
 
 bool capture_is_local(const Capture *capture) {
   return capture->kind != CAPTURE_FUNCTION && (!capture->outer || capture->outer->storage == STORAGE_LOCAL);

@@ -13,5 +13,5 @@ Passing capture_passing(const Capture *capture);
 bool capture_is_input(const Capture *capture);
 bool capture_is_local(const Capture *capture); // it stands for an automatic variable, or for the function's result
 
-const char *builtin_type_name(const Type *type); // of a number; NULL for other types
+const char *builtin_type_name(const Type *type); // of a number
 const char *capture_parameter_type(const Capture *capture);

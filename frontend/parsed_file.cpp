@@ -55,6 +55,28 @@ private:
   bool is_muted_ = false;
 };
 
+// The compiler owns the result.
+ErrorSorter *attach_error_sorter(clang::CompilerInstance &compiler, bool use_colour) {
+  clang::DiagnosticOptions &options = compiler.getDiagnosticOpts();
+  options.ShowColors = use_colour;
+  options.ErrorLimit = 50;
+  llvm::errs().enable_colors(use_colour);
+#if LLVM_VERSION_MAJOR >= 21
+  auto *errors = new ErrorSorter(llvm::errs(), options);
+#else
+  auto *errors = new ErrorSorter(llvm::errs(), &options);
+#endif
+#if LLVM_VERSION_MAJOR >= 22
+  compiler.createVirtualFileSystem();
+  compiler.createDiagnostics(errors);
+#elif LLVM_VERSION_MAJOR >= 20
+  compiler.createDiagnostics(*llvm::vfs::getRealFileSystem(), errors);
+#else
+  compiler.createDiagnostics(errors);
+#endif
+  return errors;
+}
+
 } // namespace
 
 std::unique_ptr<ParsedFile> ParsedFile::parse(const char *path, const Dialect &dialect, bool use_colour) {
@@ -80,23 +102,7 @@ bool ParsedFile::run(const char *path, const Dialect &dialect, bool use_colour) 
   compiler_.getFrontendOpts().DisableFree = false;
   dialect.remap_headers(compiler_.getPreprocessorOpts());
 
-  clang::DiagnosticOptions &options = compiler_.getDiagnosticOpts();
-  options.ShowColors = use_colour;
-  options.ErrorLimit = 50;
-  llvm::errs().enable_colors(use_colour);
-#if LLVM_VERSION_MAJOR >= 21
-  auto *errors = new ErrorSorter(llvm::errs(), options);
-#else
-  auto *errors = new ErrorSorter(llvm::errs(), &options);
-#endif
-#if LLVM_VERSION_MAJOR >= 22
-  compiler_.createVirtualFileSystem();
-  compiler_.createDiagnostics(errors);
-#elif LLVM_VERSION_MAJOR >= 20
-  compiler_.createDiagnostics(*llvm::vfs::getRealFileSystem(), errors);
-#else
-  compiler_.createDiagnostics(errors);
-#endif
+  ErrorSorter *errors = attach_error_sorter(compiler_, use_colour);
 
   auto action = std::make_unique<clang::SyntaxOnlyAction>();
   if (!compiler_.createTarget() || !action->BeginSourceFile(compiler_, compiler_.getFrontendOpts().Inputs.front()))

@@ -45,11 +45,12 @@ const Expr *wrapping_binary(Op op, const Expr *left, const Expr *right); // defi
 // runs `start`, then its iterations in increasing order; `merge` then joins the shares pairwise.
 typedef struct Accumulation {
   Fold fold;
-  Vars state;      // the value first. Alone, it is merged just as fold_apply does.
-  Vars incoming;   // a twin of each: the other share's state
-  Stmt *start;     // sets `state` to the identity, or to a value that merging may see any number of times
-  Stmt *merge;     // state = state, then incoming
-  bool is_ordered; // shares must be contiguous and merged in order; otherwise any split and order will do
+  const char *subject; // the name of the user's variable; NULL if there is none
+  Vars state;          // the value first. Alone, it is merged just as fold_apply does.
+  Vars incoming;       // a twin of each: the other share's state
+  Stmt *start;         // sets `state` to the identity, or to a value that merging may see any number of times
+  Stmt *merge;         // state = state, then incoming
+  bool is_ordered;     // shares must be contiguous and merged in order; otherwise any split and order will do
 } Accumulation;
 typedef LIST(const Accumulation *) Accumulations;
 

@@ -47,4 +47,3 @@ void print_statements(Printer *printer, const Stmt *block); // without braces, w
 void print_prerequisites(Printer *printer, Text *out);
 
 const char *dump_expr(const Expr *expr);
-const char *dump_stmt(const Stmt *stmt);

@@ -224,11 +224,3 @@ void print_stmt(Printer *printer, const Stmt *stmt) {
 }
 
 const char *dump_expr(const Expr *expr) { return print_expr(printer_new(NULL, NULL, NULL), expr); }
-
-const char *dump_stmt(const Stmt *stmt) {
-  Text out = {0};
-  Printer *printer = printer_new(&out, NULL, NULL);
-  printer->locates = false;
-  print_statements(printer, stmt);
-  return text_string(&out);
-}

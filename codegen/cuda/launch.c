@@ -110,6 +110,8 @@ static void describe_states(Description *description) {
   if (!description->results)
     return;
   const char *name = sweep->kind == SWEEP_INSPECT ? "extents" : sweep->gpu->results.items[0]->name;
+  if (sweep->kind != SWEEP_INSPECT && sweep->accumulations.count && sweep->accumulations.items[0]->subject)
+    name = sweep->accumulations.items[0]->subject;
   PUSH(description->fields, format(".result = &%s, .result_size = sizeof %s, .result_name = %s", description->results,
                                    description->results, quote_c_string(name, strlen(name))));
 }

@@ -125,5 +125,8 @@ int launch_compiler(const Options *options) {
     return run_users_command(options, &command, command.given);
   bool has_more_to_do = command.stage == STAGE_LINK ? !failure : taken < command_words(&command, ROLE_INPUT).count;
   int status = has_more_to_do ? run_users_command(options, &command, remaining_arguments(&command, workers)) : 0;
+  if (status != 0 && command.stage == STAGE_LINK && toolchain_lacks_openmp(&command))
+    console_warn("'%s' finds no OpenMP library, which parallel loops need; install its libomp or libgomp",
+                 command.compiler);
   return failure ? failure : status;
 }

@@ -218,15 +218,21 @@ Strings toolchain_join_objects(const Job *job, Strings objects) {
 
 // ---- Linking
 
+// Empty if the compiler has none.
+static const char *openmp_library_path(const Command *command) {
+  bool is_static = has_any(command, WORDS("-static", "-static-pie"));
+  const char *name = format("lib%s.%s", is_clang(command) ? "omp" : "gomp", is_static ? "a" : "so");
+  const char *path = ask_compiler(command, format("-print-file-name=%s", name));
+  return *path == '/' ? path : "";
+}
+
 // -fopenmp would wake the pragmas of any source in the same command, so the library is named instead.
 static Strings openmp_library(const Command *command) {
-  if (command_last(command, "-fopenmp"))
-    return (Strings){0};
-  bool is_gnu = !is_clang(command), is_static = has_any(command, WORDS("-static", "-static-pie"));
-  const char *name = format("lib%s.%s", is_gnu ? "gomp" : "omp", is_static ? "a" : "so");
-  const char *path = ask_compiler(command, format("-print-file-name=%s", name));
-  return *path == '/' ? WORDS(is_gnu ? "-lgomp" : path) : (Strings){0};
+  const char *path = command_last(command, "-fopenmp") ? "" : openmp_library_path(command);
+  return *path ? WORDS(is_clang(command) ? path : "-lgomp") : (Strings){0};
 }
+
+bool toolchain_lacks_openmp(const Command *command) { return !*openmp_library_path(command); }
 
 static bool has_something_to_link(const Command *command) {
   FOR_EACH_REF(argument, command->arguments)

@@ -28,3 +28,4 @@ Strings toolchain_join_objects(const Job *job, Strings objects);
 
 // What a link needs added. None of it leaves a trace in a program that has no parallel loop.
 Strings toolchain_link_additions(const Options *options, const Command *command);
+bool toolchain_lacks_openmp(const Command *command);

@@ -2,7 +2,7 @@
 """Runs the sessions in pages of the manual, and compares their output with the page's.
 
 A page runs in a copy of examples/. A `c` block that begins with a comment such as `// dot.c` is saved under that
-name, less the comment. In a `console` block, each line that begins with `$ ` is run.
+name. In a `console` block, each line that begins with `$ ` is run.
 """
 
 import argparse
@@ -35,7 +35,7 @@ def replay(page: str, folder: Path) -> str:
         language, text = block.groups()
         if language == "c":
             if name := FILE_NAME.match(text):
-                (folder / name[1]).write_text(text[name.end() :])
+                (folder / name[1]).write_text(text)
             return block[0]
         commands = re.findall(r"^\$ (.*)", text, re.M)
         return "```console\n" + "".join(f"$ {command}\n{run(command, folder)}" for command in commands) + "```"

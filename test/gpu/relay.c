@@ -11,8 +11,8 @@
 // CHECK: run {{.*}}:[[@LINE+14]] on=cudasim
 // CHECK-NOT: to=host
 // CHECK: run {{.*}}:[[@LINE+22]] on=cudasim
-// CHECK-NEXT: to=host array=next_part
-// CHECK-NEXT: to=host array=sum_part
+// CHECK-NEXT: to=host array=next bytes
+// CHECK-NEXT: to=host array=sum bytes
 double chain(int n, int steps, double *x, double *y) {
   double old = 3;
   for (int step = 0; step < steps; step++) { double sum = 1; int count = 0;
@@ -40,7 +40,7 @@ double chain(int n, int steps, double *x, double *y) {
 
 // The host needs the count to launch the second loop.
 // CHECK: run {{.*}}:[[@LINE+6]] on=cudasim
-// CHECK-NEXT: to=host array=count_part
+// CHECK-NEXT: to=host array=count bytes
 // CHECK: run {{.*}}:[[@LINE+7]] on=cudasim
 void bounded(int n, const double *x, double *y) {
   int count = 0;

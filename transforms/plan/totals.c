@@ -103,7 +103,8 @@ static bool minds_ties(const Draft *draft, const Role *role) {
 static Total *total_new(const Draft *draft, const Role *role) {
   Var *var = role->carried->var;
   Fold fold = role->kind == CARRIED_FOLD ? role->fold : (Fold){.op = COMBINE_LAST};
-  Accumulation *accumulation = MAKE(Accumulation, .fold = fold, .start = stmt_block(), .merge = stmt_block());
+  Accumulation *accumulation =
+      MAKE(Accumulation, .fold = fold, .subject = var->name, .start = stmt_block(), .merge = stmt_block());
   Total *total = MAKE(Total, .role = role, .accumulation = accumulation);
   PUSH(total->variables, var);
   Var *state = add_state(accumulation, format("%s_part", var->name),
