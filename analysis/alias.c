@@ -89,7 +89,8 @@ static bool is_fully_visible(const Function *function, const Var *var) {
   return !variable_is_exposed(var) && !overview_of(function)->has_opaque;
 }
 
-bool variable_is_stable(const Function *function, const Var *var) {
+// It keeps its first value.
+static bool variable_is_stable(const Function *function, const Var *var) {
   Stmts writers = writers_of(function, var);
   return is_fully_visible(function, var) && (!writers.count || (writers.count == 1 && writers.items[0]->var == var));
 }

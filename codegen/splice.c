@@ -269,7 +269,7 @@ static const char *try_plans(Splicer *splicer, const SourceLoop *loop) {
   FOR_EACH(plan, splicer->plans)
     if (CONTAINS(plan->fused, loop))
       PUSH(earlier, plan);
-  bool is_alone = !earlier.count && !loop->fused_plan;
+  bool is_alone = !earlier.count && !loop->first_plan;
   const Plan *own = plan_as_called(loop->plan);
   if (is_alone && !own)
     return NULL;
@@ -283,9 +283,9 @@ static const char *try_plans(Splicer *splicer, const SourceLoop *loop) {
   } else {
     FOR_EACH(plan, earlier)
       print_delivery(splicer, &out, plan, loop);
-    print_attempt_unless_done(splicer, &out, plan_as_called(loop->fused_plan));
-    if (loop->fused_plan)
-      print_postponed_allocations(splicer, &out, loop->fused_plan);
+    print_attempt_unless_done(splicer, &out, plan_as_called(loop->first_plan));
+    if (loop->first_plan)
+      print_postponed_allocations(splicer, &out, loop->first_plan);
     print_attempt_unless_done(splicer, &out, own);
   }
   text_line(&out, "prange_ran;");

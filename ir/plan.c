@@ -90,8 +90,8 @@ const Expr *fold_apply(Fold fold, const Expr *earlier, const Expr *later) {
 Plans unit_plans(const Unit *unit) {
   Plans plans = {0};
   FOR_EACH(loop, unit->loops) {
-    if (loop->fused_plan)
-      PUSH(plans, loop->fused_plan);
+    if (loop->first_plan)
+      PUSH(plans, loop->first_plan);
     if (loop->plan)
       PUSH(plans, loop->plan);
   }

@@ -184,6 +184,7 @@ typedef struct Step {
   const char *description; // of a guard: what must hold
   Sweep *sweep;
 } Step;
+typedef LIST(Step) Steps;
 
 typedef enum CaptureKind {
   CAPTURE_VALUE,    // `var` gets the value of the user's `outer`
@@ -217,7 +218,7 @@ typedef struct Plan {
   SourceLoops fused;  // later loops whose work it does too
   const char *symbol; // of the entry function
   LIST(Capture) captures;
-  LIST(Step) steps;
+  Steps steps;
   Var *trips;      // long
   Var *work;       // double: an estimate in cycles of one core
   Clauses clauses; // the loop's, as host expressions that are valid from STEP_SIZE on

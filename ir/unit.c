@@ -22,3 +22,10 @@ void loop_refuse(SourceLoop *loop, const Remark *why) {
   loop->status = recorded->kind == REMARK_ERROR ? LOOP_ERROR : LOOP_SERIAL;
   loop->reason = why->text;
 }
+
+bool loop_has_remark(const SourceLoop *loop, const Remark *wanted) {
+  FOR_EACH(remark, loop->remarks)
+    if (remark->kind == wanted->kind && string_equal(remark->text ? remark->text : "", wanted->text))
+      return true;
+  return false;
+}

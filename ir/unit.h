@@ -94,7 +94,7 @@ typedef struct SourceLoop {
   Backend backend;
   Remarks remarks;
   struct Plan *plan;       // of the loop alone
-  struct Plan *fused_plan; // of this loop and those fused into it; tried first
+  struct Plan *first_plan; // tried first: of this loop and those fused into it, or for evenly spaced rows; may be NULL
 } SourceLoop;
 typedef LIST(SourceLoop *) SourceLoops;
 
@@ -112,6 +112,7 @@ typedef struct Unit {
 
 bool pass_is_enabled(const Unit *unit, const char *name);
 Remark *remark_add(Remarks *remarks, Remark remark);
+bool loop_has_remark(const SourceLoop *loop, const Remark *wanted); // of its kind and text
 void remark_add_note(Remark *remark, Loc loc, const char *text);
 
 // Sets the status and reason, and records `why`: as an error or a warning if the loop is marked, else quietly.

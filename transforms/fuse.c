@@ -78,7 +78,7 @@ static bool try_fusing(const Unit *unit, SourceLoops loops) {
   const char *obstacle = loops.count > MOST_FUSED ? "enough loops are fused already" : objection(first, later);
   Verdict verdict = obstacle ? (Verdict){0} : plan_loops(unit, loops);
   if (verdict.plan && !verdict.is_doubtful) {
-    first->fused_plan = verdict.plan;
+    first->first_plan = verdict.plan;
     later->status = LOOP_FUSED;
     later->fused_into = first;
     note_attempt(later, first, NULL);
@@ -96,20 +96,13 @@ static bool try_fusing(const Unit *unit, SourceLoops loops) {
   return false;
 }
 
-static bool has_remark(const SourceLoop *loop, const Remark *wanted) {
-  FOR_EACH(remark, loop->remarks)
-    if (remark->kind == wanted->kind && string_equal(remark->text ? remark->text : "", wanted->text))
-      return true;
-  return false;
-}
-
 // What only the joint plan has.
 static void adopt_remarks(SourceLoop *first) {
-  FOR_EACH(remark, first->fused_plan->remarks) {
+  FOR_EACH(remark, first->first_plan->remarks) {
     bool is_new = (remark->kind == REMARK_FUSION || remark->kind == REMARK_NEST || remark->kind == REMARK_GUARD) &&
-                  !has_remark(first, remark);
-    FOR_EACH(later, first->fused_plan->fused)
-      is_new = is_new && !has_remark(later, remark);
+                  !loop_has_remark(first, remark);
+    FOR_EACH(later, first->first_plan->fused)
+      is_new = is_new && !loop_has_remark(later, remark);
     if (is_new)
       remark_add(&first->remarks, *remark)->text =
           remark->kind == REMARK_GUARD ? format("to run fused, %s", remark->text) : remark->text;
@@ -138,7 +131,7 @@ void fuse_loops(Unit *unit) {
       if (!try_fusing(unit, LIST_COPY(run)))
         break;
     }
-    if (first->fused_plan)
+    if (first->first_plan && first->first_plan->fused.count)
       adopt_remarks(first);
   }
 }

@@ -125,7 +125,7 @@ static bool can_be_remembered(const Sweep *sweep) {
   FOR_EACH(var, values)
     if (!fits_long(var))
       return false;
-  return sweep->kind == SWEEP_INSPECT && !sweep->prefixes.count && !sweep->arrays.count && !sweep->cpu->stand_in &&
+  return sweep->kind == SWEEP_INSPECT && sweep->footprints.count && !sweep->prefixes.count && !sweep->arrays.count && !sweep->cpu->stand_in &&
          values.count + 2 <= MOST_MEMO_VALUES;
 }
 
@@ -137,7 +137,7 @@ void hoist_inspections(Unit *unit) {
         continue;
       Reading reading = reading_of(unit, plan, step->sweep);
       const Stmt *loop = step->sweep->cpu->holds_during = outermost_calm_loop(function->body, &reading);
-      if (loop && !plan->fused.count)
+      if (loop && plan == plan->loop->plan)
         remark_add(&plan->loop->remarks,
                    (Remark){.kind = REMARK_INVARIANT,
                             .loc = plan->loop->loc,

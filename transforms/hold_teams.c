@@ -37,8 +37,8 @@ static void examine(Scope *scope, Stmt *stmt) {
   scope->is_refused |= stmt->kind == STMT_OPAQUE;
   if (stmt->kind == STMT_CALL)
     examine_call(scope, stmt_callee(stmt));
-  if (source && source->fused_plan)
-    PUSH_UNIQUE(scope->plans, source->fused_plan);
+  if (source && source->first_plan)
+    PUSH_UNIQUE(scope->plans, source->first_plan);
   if (source && source->plan)
     PUSH_UNIQUE(scope->plans, source->plan);
   if (source && source->status == LOOP_PARALLEL)

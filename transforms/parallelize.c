@@ -52,6 +52,33 @@ static Verdict best_plan(const Unit *unit, SourceLoop *loop) {
   return wavefront.plan ? wavefront : verdict;
 }
 
+static bool follows_loaded_pointers(const Plan *plan) {
+  FOR_EACH(footprint, plan->footprints)
+    if (!footprint->base)
+      return true;
+  return false;
+}
+
+// Equal subscripts conflict wherever the rows are, so an error there is the loop's. Between rows may lie other data,
+// which a copy to a GPU must not take along.
+static const Remark *try_even_rows(const Unit *unit, SourceLoop *loop, Verdict general) {
+  if (!general.is_doubtful || !follows_loaded_pointers(general.plan))
+    return NULL;
+  Verdict even = plan_even_rows(unit, loop);
+  if (!even.is_doubtful && unit->settings.backend == BACKEND_OPENMP && !unit->settings.check &&
+      pass_is_enabled(unit, "rows"))
+    loop->first_plan = even.plan;
+  return !even.plan && even.refusal->kind == REMARK_ERROR ? even.refusal : NULL;
+}
+
+static void adopt_remarks(SourceLoop *loop) {
+  FOR_EACH(remark, (loop->first_plan ? loop->first_plan : loop->plan)->remarks)
+    PUSH(loop->remarks, remark);
+  FOR_EACH(remark, loop->first_plan ? loop->plan->remarks : (Remarks){0})
+    if (remark->kind == REMARK_GUARD && !loop_has_remark(loop, remark))
+      remark_add(&loop->remarks, *remark)->text = format("or else, %s", remark->text);
+}
+
 static void decide(const Unit *unit, SourceLoop *loop, SourceLoops *doubtful) {
   const SourceLoop *holder = parallel_ancestor(loop),
                    *marked = loop->marking == LOOP_AUTO ? marked_loop_inside(unit, loop) : NULL;
@@ -70,14 +97,14 @@ static void decide(const Unit *unit, SourceLoop *loop, SourceLoops *doubtful) {
         loop, &(Remark){.loc = loop->loc, .text = format("the loop on line %d inside it is marked", marked->loc.line)});
   } else {
     Verdict verdict = best_plan(unit, loop);
-    if (!verdict.plan) {
-      loop_refuse(loop, verdict.refusal);
+    const Remark *refusal = verdict.plan ? try_even_rows(unit, loop, verdict) : verdict.refusal;
+    if (refusal) {
+      loop_refuse(loop, refusal);
       return;
     }
     loop->status = LOOP_PARALLEL;
     loop->plan = verdict.plan;
-    FOR_EACH(remark, verdict.plan->remarks)
-      PUSH(loop->remarks, remark);
+    adopt_remarks(loop);
     if (verdict.is_doubtful)
       PUSH(*doubtful, loop);
   }

@@ -64,7 +64,7 @@ static bool can_wait(TimeLoop *time, const Plan *plan) {
 }
 
 static bool add_plans(TimeLoop *time, const SourceLoop *source) {
-  Plan *both[] = {source->fused_plan, source->plan};
+  Plan *both[] = {source->first_plan, source->plan};
   for (int k = 0; k < COUNT_OF(both); k++) {
     if (both[k] && !can_wait(time, both[k]))
       return false;

@@ -357,6 +357,8 @@ ROWS_AND_SCRATCH = [
     "#settle(&items[$I], $B + $i, $k);",
     "#sort($A + $i * ld, 0, m);",
     "#sort(rows[$I], 0, m);",
+    "2:for (int q = 0; q < m; q++) rows[$v & 7][q] += $s;",
+    "{ for (int q = 0; q < 3; q++) for (int r = 0; r < m; r++) rows[q][r] = $s + r; if (m) $out = rows[2][m - 1]; }",
     "{ idx[$I] = 0; for (int q = 0; q < m; q++) if ($c && idx[$I] < ld) $A[$i * ld + idx[$I]++] = $s; }",
     "{ size_t size = 0; for (size_t q = 0; q < 9; q++) if ($c) $A[$i * ld + (long)size++] = $s; }",
     "for (int q = 1 + ($i + $k) % 2; q < m; q += 2) rows[$I][q] = (int)rows[$I + $k][q] & 63;",

@@ -115,7 +115,7 @@ const Remark *site_remark(const Site *site, Remark remark) {
   FOR_EACH_REF(step, plan->steps)
     has_search |= step->sweep && step->sweep->kind == SWEEP_SEARCH;
   if (site->sweep->kind != (has_search ? SWEEP_SEARCH : SWEEP_MAIN) || site->sweep->cpu->stand_in || plan->gpu ||
-      loop->fused_into || (loop->fused_plan && loop->fused_plan != plan))
+      loop->fused_into || (loop->first_plan && loop->first_plan != plan))
     return NULL;
   if (!remark.loc.file)
     remark.loc = loop->loc;

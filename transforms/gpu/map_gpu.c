@@ -138,7 +138,7 @@ static void map_loop(const Unit *unit, SourceLoop *loop) {
 
 // Loops with different back ends do better unfused.
 static void map_fusion(const Unit *unit, SourceLoop *loop) {
-  Plan *plan = loop->fused_plan;
+  Plan *plan = loop->first_plan;
   int with_kernels = loop->plan->gpu != NULL;
   FOR_EACH(later, plan->fused)
     with_kernels += later->plan->gpu != NULL;
@@ -153,7 +153,7 @@ static void map_fusion(const Unit *unit, SourceLoop *loop) {
                                            .loc = later->loc,
                                            .text = "the fused loop could not run on the GPU"});
     }
-    loop->fused_plan = NULL;
+    loop->first_plan = NULL;
   }
 }
 
@@ -161,7 +161,7 @@ void map_to_gpu(Unit *unit) {
   FOR_EACH(loop, unit->loops)
     map_loop(unit, loop);
   FOR_EACH(loop, unit->loops)
-    if (loop->fused_plan)
+    if (loop->first_plan)
       map_fusion(unit, loop);
 
   Plans plans = unit_plans(unit);
@@ -173,7 +173,7 @@ void map_to_gpu(Unit *unit) {
   }
   link_relays(unit);
   FOR_EACH(loop, unit->loops) {
-    const Plan *plan = loop->fused_plan ? loop->fused_plan : loop->plan;
+    const Plan *plan = loop->first_plan ? loop->first_plan : loop->plan;
     loop->backend = plan && plan->gpu ? unit->settings.backend : BACKEND_OPENMP;
     if (plan && plan->gpu && loop->status != LOOP_FUSED) {
       explain_transfers(plan);

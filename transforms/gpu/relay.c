@@ -17,7 +17,7 @@ typedef struct Link {
   Map values;   // from the user's variables to their values there
 } Link;
 
-static Plan *first_choice(const SourceLoop *loop) { return loop->fused_plan ? loop->fused_plan : loop->plan; }
+static Plan *first_choice(const SourceLoop *loop) { return loop->first_plan ? loop->first_plan : loop->plan; }
 
 static bool is_plain_variable(const Var *var) {
   return var && var->storage == STORAGE_LOCAL && !var->is_address_taken && type_is_scalar(var->type);

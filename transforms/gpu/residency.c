@@ -23,7 +23,7 @@ typedef struct Marker {
 static bool has_kernel(const Stmt *stmt, const void *unused) {
   (void)unused;
   const SourceLoop *loop = stmt->kind == STMT_LOOP ? stmt->source : NULL;
-  return loop && ((loop->plan && loop->plan->gpu) || (loop->fused_plan && loop->fused_plan->gpu));
+  return loop && ((loop->plan && loop->plan->gpu) || (loop->first_plan && loop->first_plan->gpu));
 }
 
 static bool frees(const Stmt *stmt, const void *unused) {

@@ -31,7 +31,7 @@ static const char *subscript_text(const Draft *draft, const Type *element, Polyn
 static const char *element_text(const Draft *draft, const Access *access, Term *offset) {
   const Type *type = access->reach.base->type->element;
   const Var *object = reach_provenance(&draft->scene, access->reach)->object;
-  if (!type->size || lvalue_root(access->expr)->operands.count > 2 + (object != NULL))
+  if (!type->size || draft->row_tables.count || lvalue_root(access->expr)->operands.count > 2 + (object != NULL))
     return loc_text(access->loc);
   Polynomial rest = polynomial_of(offset, NULL);
   const char *first = subscript_text(draft, type, &rest);

@@ -88,7 +88,7 @@ typedef struct Draft {
   SourceLoop *source;  // the first
   Plan *plan;
   const Remark *refusal;
-  bool is_wavefront;
+  bool is_wavefront, takes_rows_for_even;
   bool is_doubtful; // a guard may fail although the arrays are apart
 
   // The code. The prologue runs first, and the epilogue after the main sweep; `finish` and `write_back` end it.
@@ -106,6 +106,7 @@ typedef struct Draft {
   Vars unset;       // variables that the first iteration does not read
   Terms recurrent;  // the bases whose elements a variable remembers
   LIST(Cell *) cells;
+  LIST(struct RowTable *) row_tables;
   LIST(Extent) extents, privates;
   LIST(Reducer) reducers;
   Terms guards;
@@ -140,9 +141,11 @@ bool forward_own_elements(Draft *draft);
 bool expose_recurrences(Draft *draft);
 bool separate_stops(Draft *draft);
 bool contract_fused_loop(Draft *draft);
+bool flatten_even_rows(Draft *draft);
 bool plan_totals(Draft *draft);
 bool check_wavefront(Draft *draft);
 bool estimate_work(Draft *draft);
+bool guard_even_rows(Draft *draft);
 bool group_accesses(Draft *draft);
 bool find_overlaps(Draft *draft);
 bool guard_private_clause(Draft *draft);

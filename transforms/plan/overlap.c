@@ -184,36 +184,59 @@ void require_distinct(Draft *draft, const Overlap *pair) {
 
 // ---- Guards
 
-// The distance between the elements of a group that has one for each iteration; NULL unless there are gaps.
-static Term *stride_with_gaps(const Draft *draft, const Group *group) {
+// What a group touches of each row of a flat array.
+typedef struct Columns {
+  Term *stride, *start, *bytes; // the start is an address in row 0
+} Columns;
+
+// Of a group that has one element for each iteration, if there may be gaps.
+static bool find_elements(const Draft *draft, const Group *group, Columns *columns) {
   const Access *first = group->accesses.items[0];
   Term *counter = draft->facts->loop->counter;
   FOR_EACH(access, group->accesses)
     if (access->address != first->address || access->size != first->size || !access->size ||
         access->size->kind != TERM_CONSTANT)
-      return NULL;
+      return false;
   Polynomial rest,
       stride = polynomial_divide(polynomial_of(first->address, NULL), polynomial_single(1, TERMS(counter)), &rest);
   Term *step = polynomial_term(counter->table, stride);
   bool is_even = step->depth == 0 && polynomial_term(counter->table, rest)->depth == 0;
-  return is_even && group->treatment == GROUP_PLAIN && term_abs(step)->range.greatest > first->size->value
-             ? term_abs(step)
-             : NULL;
+  *columns = (Columns){term_abs(step), term_replace(first->address, counter, draft_constant(draft, 0)), first->size};
+  return is_even && group->treatment == GROUP_PLAIN && term_abs(step)->range.greatest > first->size->value;
 }
 
-// Columns of one matrix, or real and imaginary parts, lie between each other and never touch.
+static bool find_columns(const Draft *draft, const Group *group, Columns *columns) {
+  FOR_EACH(access, group->accesses)
+    if (!access->size || (group->treatment != GROUP_PLAIN && !draft->row_tables.count))
+      return false;
+  Layout layout = layout_of(draft->facts, group->accesses);
+  Term *least = NULL, *greatest = NULL;
+  for (int i = 0; i < group->accesses.count; i++) {
+    Bounds bounds;
+    if (layout.dimensions.count != 2 || !layout_bounds(draft->facts, &layout, i, 0, &bounds))
+      return false;
+    least = least ? term_binary(TERM_MIN, least, bounds.least) : bounds.least;
+    greatest = greatest ? term_binary(TERM_MAX, greatest, bounds.greatest) : bounds.greatest;
+  }
+  *columns = (Columns){term_abs(layout.dimensions.items[1].stride), term_add(group->base, least),
+                       term_plus(term_difference(greatest, least), 1)};
+  return true;
+}
+
+static Term *lie_between_each_other(Columns a, Columns b) {
+  Term *distance = term_difference(b.start, a.start);
+  Term *phase = term_subtract(distance, term_multiply(term_binary(TERM_FLOOR_DIVIDE, distance, a.stride), a.stride));
+  return term_and(term_compare(OP_EQUAL, a.stride, b.stride),
+                  term_and(term_compare(OP_GREATER_EQUAL, phase, a.bytes),
+                           term_compare(OP_LESS_EQUAL, term_add(phase, b.bytes), a.stride)));
+}
+
+// Columns of one matrix, real and imaginary parts, and rows that were allocated in turns never touch.
 static Term *are_interleaved(const Draft *draft, const Overlap *overlap) {
-  Term *stride = stride_with_gaps(draft, overlap->written),
-       *other = stride ? stride_with_gaps(draft, overlap->other) : NULL;
-  if (!other)
-    return draft_constant(draft, 0);
-  const Access *a = overlap->written->accesses.items[0], *b = overlap->other->accesses.items[0];
-  Term *counter = draft->facts->loop->counter, *zero = draft_constant(draft, 0);
-  Term *distance = term_difference(term_replace(b->address, counter, zero), term_replace(a->address, counter, zero));
-  Term *phase = term_subtract(distance, term_multiply(term_binary(TERM_FLOOR_DIVIDE, distance, stride), stride));
-  return term_and(term_compare(OP_EQUAL, stride, other),
-                  term_and(term_compare(OP_GREATER_EQUAL, phase, a->size),
-                           term_compare(OP_LESS_EQUAL, term_add(phase, b->size), stride)));
+  Columns a, b;
+  bool are_known = (find_elements(draft, overlap->written, &a) && find_elements(draft, overlap->other, &b)) ||
+                   (!draft_is_for_gpu(draft) && find_columns(draft, overlap->written, &a) && find_columns(draft, overlap->other, &b));
+  return are_known ? lie_between_each_other(a, b) : draft_constant(draft, 0);
 }
 
 const Expr *overlap_test(Draft *draft, const Overlap *overlap) {

@@ -23,9 +23,11 @@ static Stage *const stages[] = {
     expose_recurrences,   // an accumulation in disguise is in a variable
     separate_stops,       // no running value depends on whether it stops the loop
     contract_fused_loop,  // fused inner loops and temporaries are gone
+    flatten_even_rows,    // in a plan for evenly spaced rows, no access goes through a row pointer
     plan_totals,          // each carried variable has an accumulation
     check_wavefront,      // a wavefront can count the steps of its inner loops
     estimate_work,        // the size step is in place
+    guard_even_rows,      // those rows are evenly spaced
     group_accesses,       // accesses from one base are independent, accumulated, private or to be inspected
     find_overlaps,        // each pair of groups is apart, or is to be guarded
     guard_private_clause, // what a clause made private is reached by its copy alone
@@ -66,7 +68,9 @@ static Verdict run_stages(Draft *draft) {
   affine_release(&draft->scene);
   if (!is_planned && !draft->refusal) {
     Draft *again = draft_new(draft->unit, draft->sources);
-    again->is_wavefront = draft->is_wavefront;
+    again->is_wavefront = again->is_doubtful = draft->is_wavefront;
+    again->takes_rows_for_even = draft->takes_rows_for_even;
+    again->plan->symbol = draft->plan->symbol;
     again->real_tables = draft->real_tables;
     return run_stages(again);
   }
@@ -75,10 +79,21 @@ static Verdict run_stages(Draft *draft) {
 
 Verdict plan_loops(const Unit *unit, SourceLoops loops) { return run_stages(draft_new(unit, loops)); }
 
-Verdict plan_wavefront(const Unit *unit, SourceLoop *loop) {
+static Draft *draft_alone(const Unit *unit, SourceLoop *loop) {
   SourceLoops alone = {0};
   PUSH(alone, loop);
-  Draft *draft = draft_new(unit, alone);
+  return draft_new(unit, alone);
+}
+
+Verdict plan_wavefront(const Unit *unit, SourceLoop *loop) {
+  Draft *draft = draft_alone(unit, loop);
   draft->is_wavefront = draft->is_doubtful = true;
+  return run_stages(draft);
+}
+
+Verdict plan_even_rows(const Unit *unit, SourceLoop *loop) {
+  Draft *draft = draft_alone(unit, loop);
+  draft->takes_rows_for_even = true;
+  draft->plan->symbol = format("%s_flat", draft->plan->symbol);
   return run_stages(draft);
 }

@@ -12,3 +12,5 @@ typedef struct Verdict {
 Verdict plan_loops(const Unit *unit, SourceLoops loops);
 // Lets iterations depend on earlier ones, if each can run a little behind the one before it.
 Verdict plan_wavefront(const Unit *unit, SourceLoop *loop);
+// Takes the rows behind row pointers to be evenly spaced, under a guard.
+Verdict plan_even_rows(const Unit *unit, SourceLoop *loop);

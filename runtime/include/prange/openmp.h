@@ -1,6 +1,7 @@
 // prange/openmp.h: how the workers of one sweep divide its iterations and its memory. See ir/cpu.h for the model.
 #pragma once
 #include <prange/memo.h>
+#include <prange/rows.h>
 #include <prange/runtime.h>
 #include <prange/wavefront.h>
 
