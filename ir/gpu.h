@@ -8,6 +8,8 @@ typedef enum Axis {
   AXIS_Z,
   AXIS_TEAM,   // the threads that run one iteration together
   AXIS_SHARE,  // one thread's consecutive iterations
+  AXIS_STRIP,  // the `unroll` consecutive iterations of strip number `part`
+  AXIS_SLICE,  // iteration `part`, and those a multiple of `parts` later
   AXIS_SEARCH, // like AXIS_X, up to the first find
 } Axis;
 
@@ -18,6 +20,7 @@ typedef struct Spread {
   const Expr *count;
   bool is_narrow; // the user counts it in an `int` or less
   int unroll;
+  const Expr *part, *parts;
   Exprs prefetches;       // on AXIS_X: addresses that the body loads too late for the loads of several steps to overlap
   const InnerLoop *inner; // on AXIS_TEAM: its reductions are merged over the team afterwards
 } Spread;
@@ -48,7 +51,14 @@ typedef struct Pad {
 } Pad;
 typedef LIST(Pad *) Pads;
 
-typedef enum Layout { LAYOUT_GRID, LAYOUT_SHARES, LAYOUT_TILES, LAYOUT_SINGLE } Layout;
+// How the host cuts a long inner loop; see transforms/gpu/slices.c.
+typedef struct Slicing {
+  Var *slices; // long; 0 if that would gain nothing
+  Exprs sizes; // the arguments of prange_gpu_slice
+} Slicing;
+
+// The body of a scan is two blocks: the prefix sweep's iteration, and the main sweep's.
+typedef enum Layout { LAYOUT_GRID, LAYOUT_SHARES, LAYOUT_TILES, LAYOUT_SCAN, LAYOUT_SINGLE } Layout;
 
 typedef struct Kernel {
   const char *name;          // what tells it from the sweep's other kernels; NULL for the plain one
@@ -59,6 +69,9 @@ typedef struct Kernel {
   Map spreads;   // from loops of the body to their Spread
   Exprs extents; // host expressions (long): the iterations along each axis, roughly
   int unroll;    // along AXIS_X
+  const Spread *staged; // that of the sweep's own iterations, if a launch may have only some of them; else NULL
+  int strip_rows, block_width; // 0 unless threads take strips
+  const Slicing *slicing;      // may be NULL
 
   const Expr *team_trips; // host expression (long): about how long the loops on AXIS_TEAM are; NULL if there are none
   int64_t team_element;   // the size of the elements that those loops stream through, or 0
@@ -73,15 +86,18 @@ typedef struct Kernel {
   bool translates; // it looks up where host addresses are
   bool is_pure;    // it changes none of the user's memory
   bool may_abort;
+  bool is_jammed;    // see transforms/gpu/jam.c
   bool merges_loops; // see transforms/gpu/divergence.c
 } Kernel;
 
 typedef struct GpuSweep {
-  LIST(const Kernel *) kernels; // the first that applies runs; the last is the plain one
+  LIST(const Kernel *) kernels; // the first that applies runs; the last has no condition
   Vars results;                 // the host variables that it sets
   Stmt *seed;
   const Expr *is_needed; // host test for a sweep with one kernel; NULL if it always runs
-  Stmt *handover;        // with a Relay: one thread runs it on the merged states, and it calls prange_pass_on
+  const Sweep *replaces; // if it runs, the steps up to and including this sweep do not; may be NULL
+  const Expr *cleared_bytes; // host expression (long): of the workspace that it needs; may be NULL
+  Stmt *handover;        // with a Relay: one thread runs it on the merged states, and it calls prange::pass_on
   Vars relayed;          // the host variables whose values come from the previous loop's handover, if that launches it
 } GpuSweep;
 
@@ -122,6 +138,8 @@ typedef struct GpuPlan {
   int device_step;            // the device is taken before this one
   Footprints arrays;          // those with a base, numbered as the library knows them
   bool has_rows;              // some footprint has no base
+  bool is_final; // no kernel of its function can run after it
+  bool has_one_pass; // a sweep of its own does the work of a prefix sweep and the main one
   bool is_inside_fallback;    // it runs within a loop that has fallen back on the host, and may touch anything next
   Sweep *in_order;            // NULL if there is no need, or no kernel
   const Residency *residency; // of the loop's function; NULL if nothing stays on the device

@@ -92,6 +92,7 @@ typedef LIST(Footprint *) Footprints;
 typedef struct Band {
   const Expr *low, *high, *stride, *column_stride;
   bool writes;
+  const Footprint *footprint;
 } Band;
 
 // They hold all shared memory that a main sweep touches.
@@ -113,9 +114,13 @@ typedef struct Scratch {
 
 // ---- Sweeps
 
+// In an argmin or argmax: the extreme itself, by the first or last of equal values, or what is set whenever that is.
+typedef enum ChoicePart { CHOICE_NONE, CHOICE_FIRST, CHOICE_LAST, CHOICE_PAYLOAD } ChoicePart;
+
 typedef struct InnerReduction {
   Var *var;
   Fold fold;
+  ChoicePart part;
 } InnerReduction;
 
 // What is known of a loop inside the body. It has the form `for (counter = lower; counter < upper; counter += step)`,
@@ -130,6 +135,7 @@ typedef struct InnerLoop {
   bool is_independent;
   bool is_independent_without_nan;     // the same but for reductions with NAN_RESTARTS, which mind order after a NaN
   bool is_independent_but_for_updates; // the same, but iterations may update one element; only in plans for a GPU
+  bool is_independent_but_for_choice;  // the same, but some reductions form one argmin or argmax; likewise
   // It has no loop inside, and where it stores to a fixed element, no access that moves with it can touch that.
   bool keeps_fixed_elements_apart;
   LIST(InnerReduction) reductions; // the body only folds into these, and never looks at their running values
@@ -229,7 +235,7 @@ typedef struct Plan {
   LIST(Departure) departures;
   LIST(Postponed) postponed;
   Remarks remarks;
-  const Bands *bands;    // NULL unless the loop stands in another, and its accesses move evenly
+  const Bands *bands;    // NULL unless the loop is for a GPU or stands in another, and its accesses move evenly
   const Stmt *time_loop; // the serial loop until whose end the main sweep may wait in the CPU's queue; may be NULL
   bool may_use_held_team; // see Function's team_scopes
   const char *host_only; // why it cannot go to a GPU, if the planner knows

@@ -44,6 +44,17 @@ static const char *function_name(Printer *printer, const Function *function) {
   return string_equal(function->name, "prange_translate") ? "prange::translate" : gpu_function_name(function);
 }
 
+// prange_launch_NAME stands for prange::NAME, which also takes the launch, and the type of its result or last argument.
+static const char *launch_call(Printer *printer, const Function *function, Exprs arguments) {
+  static const char prefix[] = "prange_launch_";
+  if (!function || !string_starts_with(function->name, prefix))
+    return NULL;
+  const KernelScope *scope = printer->context;
+  const Type *result = function->type->element, *type = result->kind == TYPE_VOID ? LAST(arguments)->type : result;
+  return format("prange::%s<%s>(%s, %s", function->name + strlen(prefix), print_type(printer, type), scope->launch,
+                call_of(printer, "", arguments) + strlen("("));
+}
+
 static const char *complex_of(Printer *printer, const Type *type, const Expr *real, const Expr *imaginary) {
   return format("(%s{%s, %s})", print_type(printer, type), print_expr(printer, expr_cast(type->element, real)),
                 print_expr(printer, imaginary));
@@ -96,8 +107,10 @@ static const char *expr_text(Printer *printer, const Expr *expr) {
     return function_name(printer, expr->function);
   if (is_approximate(printer, expr) && string_equal(expr->function->name, "exp") && is_in_arithmetic_kernel(printer))
     return call_of(printer, "prange::straight_exp", expr->operands);
-  if (expr->kind == EXPR_CALL)
-    return call_of(printer, function_name(printer, expr->function), expr->operands);
+  if (expr->kind == EXPR_CALL) {
+    const char *call = launch_call(printer, expr->function, expr->operands);
+    return call ? call : call_of(printer, function_name(printer, expr->function), expr->operands);
+  }
   if (expr->kind == EXPR_CAST)
     return complex_cast(printer, expr->type, operand(expr, 0));
   if (expr->kind == EXPR_UNARY && (expr->op == OP_REAL || expr->op == OP_IMAGINARY))
@@ -134,12 +147,18 @@ static const char *spread_x_call(Printer *printer, const Spread *spread, const c
 // The call up to the body's lambda.
 static const char *spread_call(Printer *printer, const Spread *spread) {
   const KernelScope *scope = printer->context;
-  const char *count = print_expr(printer, spread->count);
+  const char *count = spread == scope->kernel->staged ? scope->launch : print_expr(printer, spread->count);
   switch (spread->axis) {
   case AXIS_X: return spread_x_call(printer, spread, count);
   case AXIS_Y: return format("prange::spread_y(%s, ", count);
   case AXIS_Z: return format("prange::spread_z(%s, ", count);
   case AXIS_TEAM: return format("%s.spread<%d>(%s, ", scope->team, spread->unroll, count);
+  case AXIS_STRIP:
+    return format("prange::spread_strip<%d, %s>(%s, %s, ", spread->unroll, spread->is_narrow ? "int" : "long",
+                  print_expr(printer, spread->part), count);
+  case AXIS_SLICE:
+    return format("prange::spread_slice<%d>(%s, %s, %s, ", spread->unroll, print_expr(printer, spread->part),
+                  print_expr(printer, spread->parts), count);
   case AXIS_SEARCH:
     return format("prange::search(%s, %s, %s, ", scope->launch, count, print_name(printer, scope->first_found));
   case AXIS_SHARE: break;
@@ -176,14 +195,14 @@ static bool print_statement(Printer *printer, const Stmt *stmt) {
   const KernelScope *scope = printer->context;
   const Spread *spread = scope->kernel ? map_get(&scope->kernel->spreads, stmt) : NULL;
   const char *bins = stmt->kind == STMT_UPDATE ? map_get(&scope->bins, stmt->array) : NULL;
+  const char *call = launch_call(printer, stmt_callee(stmt), stmt->arguments);
   if (spread)
     print_spread(printer, stmt, spread);
   else if (bins)
     text_line(printer->out, "%s;",
               call_of(printer, format("%s.update", bins), EXPRS(expr_address(stmt->target), stmt->value)));
-  else if (stmt_callee(stmt) && string_equal(stmt_callee(stmt)->name, "prange_pass_on"))
-    text_line(printer->out, "prange::pass_on<%s>(%s, %s, %s);", print_type(printer, LAST(stmt->arguments)->type),
-              scope->launch, print_expr(printer, stmt->arguments.items[0]), print_expr(printer, LAST(stmt->arguments)));
+  else if (call)
+    text_line(printer->out, "%s;", call);
   else if (library_role(stmt_callee(stmt)) == LIBRARY_ABORT)
     print_abort(printer, stmt);
   else

@@ -209,6 +209,31 @@ static const char *loops_of(Printer *printer, Exprs trips) {
   return format("prange::loops(%s)", string_join(texts, ", "));
 }
 
+static const char *order_of(const Sweep *sweep) {
+  const Accumulation *first = sweep->accumulations.items[0];
+  if (sweep->gpu->results.count > 1 || first->is_ordered || first->fold.op >= COMBINE_LAST)
+    return "IN_ORDER";
+  const Type *type = first->state.items[0]->type;
+  return first->fold.op == COMBINE_ADD && type->kind == TYPE_INT && type->size <= 8 ? "AS_INTEGER_SUM" : "IN_ANY_ORDER";
+}
+
+static void print_scan(Emitter *emitter) {
+  const Sweep *sweep = emitter->sweep;
+  const char *reduction = print_reduction(emitter, sweep);
+  const char *parameters = format("[&](%s &prange_state, %s)", state_type(emitter->plan, sweep),
+                                  print_variable(emitter->printer, sweep->index));
+  text_open(emitter->out, "prange::scan<%d, prange::%s>(%s, %s, %s, %s", emitter->kernel->unroll, order_of(sweep),
+            reduction, print_expr(emitter->printer, sweep->trips), emitter->seed, parameters);
+  Stmts passes = emitter->kernel->body->statements;
+  FOR_EACH(pass, passes) {
+    if (pass != passes.items[0])
+      text_reopen(emitter->out, ", %s", parameters);
+    name_members(emitter, sweep, "prange_state", false);
+    print_statements(emitter->printer, pass);
+  }
+  text_close_with(emitter->out, ");");
+}
+
 static void print_tiles(Emitter *emitter) {
   Printer *printer = emitter->printer;
   const Contraction *tiles = emitter->kernel->contraction;
@@ -262,6 +287,7 @@ static void print_kernel(Emitter *emitter) {
   case LAYOUT_GRID: print_grid(emitter); break;
   case LAYOUT_SHARES: print_shares(emitter); break;
   case LAYOUT_TILES: print_tiles(emitter); break;
+  case LAYOUT_SCAN: print_scan(emitter); break;
   case LAYOUT_SINGLE: print_single(emitter); break;
   }
   finish_bins(emitter);

@@ -51,6 +51,8 @@ static const char *flags_of(const Description *description) {
       {kernel->translates, "PRANGE_GPU_TRANSLATES"},
       {kernel->updates_collide, "PRANGE_GPU_UPDATES_COLLIDE"},
       {sweep->gpu->handover != NULL, "PRANGE_GPU_LEADS"},
+      {kernel->staged && description->glue->plan->gpu->is_final, "PRANGE_GPU_IS_FINAL"},
+      {sweep->kind == SWEEP_PREFIX || sweep->prefixes.count, "PRANGE_GPU_IS_SCAN"},
       {kernel->unroll > 1, "PRANGE_GPU_NEEDS_WARPS"},
   };
   Strings names = {0};
@@ -62,7 +64,7 @@ static const char *flags_of(const Description *description) {
 
 static void describe_shape(Description *description) {
   static const char *const layouts[] = {
-      [LAYOUT_GRID] = "GRID", [LAYOUT_SHARES] = "SHARES", [LAYOUT_TILES] = "TILES", [LAYOUT_SINGLE] = "SINGLE"};
+      [LAYOUT_GRID] = "GRID", [LAYOUT_SHARES] = "SHARES", [LAYOUT_TILES] = "TILES", [LAYOUT_SCAN] = "SCAN", [LAYOUT_SINGLE] = "SINGLE"};
   const Plan *plan = description->glue->plan;
   const Kernel *kernel = description->kernel;
   Printer *printer = description->glue->printer;
@@ -73,6 +75,8 @@ static void describe_shape(Description *description) {
   if (kernel->extents.count)
     PUSH(*fields, format(".rank = %d, .extent = {%s}, .unroll = %d", kernel->extents.count,
                          list_of(printer, kernel->extents), kernel->unroll));
+  if (kernel->block_width)
+    PUSH(*fields, format(".block_width = %d", kernel->block_width));
   if (description->sweep == plan->main && plan->clauses.block.count)
     PUSH(*fields, format(".block = {%s}", list_of(printer, plan->clauses.block)));
   if (kernel->team_trips)
@@ -109,8 +113,10 @@ static void describe_states(Description *description) {
     PUSH(description->fields, format(".prefix = &%s", (const char *)map_get(prefixes, sweep)));
   if (!description->results)
     return;
-  const char *name = sweep->kind == SWEEP_INSPECT ? "extents" : sweep->gpu->results.items[0]->name;
-  if (sweep->kind != SWEEP_INSPECT && sweep->accumulations.count && sweep->accumulations.items[0]->subject)
+  const char *name = sweep->gpu->results.items[0]->name;
+  if (sweep->kind == SWEEP_INSPECT && !sweep->gpu->cleared_bytes)
+    name = "extents";
+  else if (sweep->kind != SWEEP_INSPECT && sweep->accumulations.count && sweep->accumulations.items[0]->subject)
     name = sweep->accumulations.items[0]->subject;
   PUSH(description->fields, format(".result = &%s, .result_size = sizeof %s, .result_name = %s", description->results,
                                    description->results, quote_c_string(name, strlen(name))));
@@ -139,8 +145,30 @@ static void describe_memory(Description *description) {
   FOR_EACH(pad, description->kernel->pads)
     PUSH(scratches, format("{.bytes = %s, .align = %ld, .needs_shared = %d}",
                            print_expr(description->glue->printer, pad->bytes), pad->align, pad->needs_shared));
+  if (description->sweep->gpu->cleared_bytes)
+    PUSH(description->fields, format(".cleared_bytes = %s", print_expr(description->glue->printer, description->sweep->gpu->cleared_bytes)));
   describe_each(description, "prange_gpu_bins", "bins", "bins_count", bins);
   describe_each(description, "prange_gpu_scratch", "scratches", "scratch_count", scratches);
+}
+
+static void print_bands(Glue *glue) {
+  const Bands *bands = glue->plan->bands;
+  FOR_EACH(stmt, bands->code->statements)
+    print_stmt(glue->printer, stmt);
+  text_open(glue->out, "const prange_gpu_band prange_bands[] =");
+  FOR_EACH_REF(band, bands->all)
+    text_line(glue->out, "{%d, %d, %s},", array_number(glue, band->footprint), band->writes,
+              list_of(glue->printer, EXPRS(band->low, band->high, band->stride, band->column_stride)));
+  text_close_with(glue->out, ";");
+}
+
+static void describe_stages(Description *description) {
+  Printer *printer = description->glue->printer;
+  const Bands *bands = description->glue->plan->bands;
+  const Spread *staged = description->kernel->staged;
+  PUSH(description->fields, format(".bands = prange_bands, .band_count = %d, .band_columns = %s", bands->all.count,
+                                   print_expr(printer, bands->columns)));
+  PUSH(description->fields, format(".trips = %s, .trips_axis = %d", print_expr(printer, staged->count), staged->axis));
 }
 
 static void print_kernel_launch(Glue *glue, const Sweep *sweep, const Kernel *kernel, const char *results) {
@@ -149,6 +177,8 @@ static void print_kernel_launch(Glue *glue, const Sweep *sweep, const Kernel *ke
   describe_values(&description);
   describe_states(&description);
   describe_memory(&description);
+  if (kernel->staged)
+    describe_stages(&description);
   bool is_tuned = kernel_is_tuned(glue->unit, glue->plan, sweep);
   if (is_tuned)
     PUSH(description.fields, tune_kernel_fields(glue->printer, glue->plan, sweep, kernel));
@@ -196,8 +226,11 @@ static const char *print_results(Glue *glue, const Sweep *sweep) {
   if (!sweep->gpu->results.count)
     return NULL;
   FOR_EACH(accumulation, sweep->accumulations) {
-    FOR_EACH(state, accumulation->state)
-      text_line(glue->out, "%s = {0};", print_variable(printer, state));
+    FOR_EACH(state, accumulation->state) {
+      if (!CONTAINS(glue->states, state))
+        text_line(glue->out, "%s = {0};", print_variable(printer, state));
+      PUSH(glue->states, state);
+    }
     print_statements(printer, accumulation->start);
   }
   if (sweep->gpu->seed)
@@ -237,6 +270,16 @@ static void print_relay(Glue *glue) {
   text_line(glue->out, "prange_gpu_collect(%s);", glue->run);
 }
 
+static const char *condition_of(Glue *glue, const Sweep *sweep, const Kernel *kernel) {
+  Printer *printer = glue->printer;
+  const Expr *condition = kernel->condition ? kernel->condition : sweep->gpu->is_needed;
+  if (!kernel->slicing)
+    return condition ? print_expr(printer, condition) : NULL;
+  const char *slices = format("(%s = prange_gpu_slice(%s, %s))", print_name(printer, kernel->slicing->slices), glue->run,
+                              list_of(printer, kernel->slicing->sizes));
+  return condition ? format("%s && %s", print_operand(printer, condition), slices) : slices;
+}
+
 void print_launch(Glue *glue, const Sweep *sweep) {
   text_blank(glue->out);
   const char *results = print_results(glue, sweep);
@@ -244,18 +287,34 @@ void print_launch(Glue *glue, const Sweep *sweep) {
     map_put(&glue->prefixes, sweep, print_fresh_name(glue->printer, "prefix"));
     text_line(glue->out, "prange_prefix %s;", (const char *)map_get(&glue->prefixes, sweep));
   }
+  bool has_stages = false;
   FOR_EACH(kernel, sweep->gpu->kernels) {
-    const Expr *condition = kernel->condition ? kernel->condition : sweep->gpu->is_needed;
-    const char *test = condition ? format("if (%s)", print_expr(glue->printer, condition)) : "";
+    has_stages |= kernel->staged != NULL;
+    if (kernel->slicing)
+      print_stmt(glue->printer, stmt_declare(kernel->slicing->slices, NULL));
+  }
+  if (has_stages)
+    print_bands(glue);
+  FOR_EACH(kernel, sweep->gpu->kernels) {
+    const char *condition = condition_of(glue, sweep, kernel), *test = condition ? format("if (%s)", condition) : "";
     if (kernel == sweep->gpu->kernels.items[0])
       text_open(glue->out, "%s", test);
     else
       text_reopen(glue->out, "else%s%s", test[0] ? " " : "", test);
     print_parts(glue, sweep, kernel, results);
   }
+  if (sweep->gpu->replaces) {
+    copy_results(glue, sweep, results, true);
+    text_line(glue->out, "goto prange_replaced;");
+    text_close(glue->out);
+    glue->replaced = sweep->gpu->replaces;
+    return;
+  }
   text_close(glue->out);
   if (sweep->gpu->handover)
     print_relay(glue);
   if (results)
     copy_results(glue, sweep, results, true);
+  if (sweep == glue->replaced)
+    text_line(glue->out, "prange_replaced:;");
 }

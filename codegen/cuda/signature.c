@@ -74,6 +74,8 @@ Vars kernel_values(const Sweep *sweep, const Kernel *kernel) {
     add_merges(code, prefix);
   FOR_EACH(pad, kernel->pads)
     block_add(code, stmt_declare(pad->memory, NULL));
+  if (kernel->layout == LAYOUT_SCAN)
+    block_add(code, stmt_declare(sweep->index, sweep->trips));
   const Contraction *tiles = kernel->contraction;
   if (tiles)
     block_add(code,

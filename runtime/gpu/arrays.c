@@ -21,18 +21,21 @@ static bool is_overwritten(const prange_gpu_array *array, const prange_gpu_sweep
   return has(array, PRANGE_GPU_OVERWRITTEN) && is_written(array, sweep) && (sweep->flags & PRANGE_GPU_IS_TRACED);
 }
 
+int prange_gpu_stands_alone(const prange_gpu *gpu, int array) {
+  const prange_gpu_array *own = &gpu->arrays[array];
+  for (const prange_gpu_array *other = gpu->arrays; other < gpu->arrays + gpu->array_count; other++) {
+    bool may_share = !has(other, PRANGE_GPU_LOCATED) || other->allocation_low == own->allocation_low;
+    if (other != own && may_share && ((own->flags | other->flags) & PRANGE_GPU_WRITES))
+      return 0;
+  }
+  return has(own, PRANGE_GPU_IN_PLACE) && !gpu->has_rows;
+}
+
 // A rough range must not fail a guard, nor keep a small histogram out of shared memory.
 int prange_gpu_must_measure(const prange_gpu *gpu, int array) {
   const prange_gpu_array *own = &gpu->arrays[array];
   bool is_large = own->allocation_high - own->allocation_low > BLOCK_COPIES_BYTES;
-  if (!has(own, PRANGE_GPU_IN_PLACE) || gpu->has_rows || (is_large && has(own, PRANGE_GPU_WRITES)))
-    return 1;
-  for (const prange_gpu_array *other = gpu->arrays; other < gpu->arrays + gpu->array_count; other++) {
-    bool may_share = !has(other, PRANGE_GPU_LOCATED) || other->allocation_low == own->allocation_low;
-    if (other != own && may_share && ((own->flags | other->flags) & PRANGE_GPU_WRITES))
-      return 1;
-  }
-  return 0;
+  return !prange_gpu_stands_alone(gpu, array) || (is_large && has(own, PRANGE_GPU_WRITES));
 }
 
 long prange_gpu_allocation_start(const prange_gpu *gpu, int array) {
@@ -70,7 +73,7 @@ static Range group_range(const prange_gpu *gpu, const prange_gpu_sweep *sweep, i
   return hull;
 }
 
-const char *prange_arrays_acquire(prange_gpu *gpu, const prange_gpu_sweep *sweep) {
+const char *prange_arrays_reserve(prange_gpu *gpu, const prange_gpu_sweep *sweep) {
   Context *context = gpu->context;
   const char *error = NULL;
   for (int i = 0; i < sweep->array_count; i++)
@@ -82,8 +85,16 @@ const char *prange_arrays_acquire(prange_gpu *gpu, const prange_gpu_sweep *sweep
     prange_gpu_array *array = array_of(gpu, sweep, i);
     const Buffer *buffer = prange_resident_find(context, group_range(gpu, sweep, array->group));
     array->device = (void *)(array->base + (buffer ? buffer->shift : 0));
+  }
+  return error;
+}
+
+const char *prange_arrays_fill(prange_gpu *gpu, const prange_gpu_sweep *sweep) {
+  const char *error = NULL;
+  for (int i = 0; i < sweep->array_count && !error; i++) {
+    const prange_gpu_array *array = array_of(gpu, sweep, i);
     if (travels(array) && !is_overwritten(array, sweep))
-      error = prange_resident_fill(context, array_range(array), gpu->site, array->name);
+      error = prange_resident_fill(gpu->context, array_range(array), gpu->site, array->name);
   }
   return error;
 }

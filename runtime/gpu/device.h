@@ -12,6 +12,7 @@ typedef struct DeviceLimits {
   long multiprocessors, threads_per_multiprocessor;
   long shared_per_block; // the most that a kernel can ask for
   long cache_bytes;
+  long stage_bytes; // the least that is worth copying as one stage of a pipeline
 } DeviceLimits;
 
 typedef struct Allocation {
@@ -19,6 +20,12 @@ typedef struct Allocation {
   long low, high;
   bool is_managed; // the host can use it too
 } Allocation;
+
+typedef struct Transfer {
+  char *host, *device;
+  long bytes;
+  bool is_upload;
+} Transfer;
 
 typedef struct Grid {
   long blocks[3], threads[3];
@@ -47,6 +54,12 @@ const char *prange_dev_allocate_mailbox(void **memory, size_t bytes); // both si
 const char *prange_dev_upload(void *to, const void *from, size_t bytes);   // `from` is free again on return
 const char *prange_dev_download(void *to, const void *from, size_t bytes); // waits
 const char *prange_dev_move(void *to, const void *from, size_t bytes);
+const char *prange_dev_clear(void *memory, size_t bytes);
+
+// Copies beside the queue. Uploads begin at once, and work that is queued later waits for them. Downloads wait for the
+// work that was queued before the previous exchange. The host's bytes are in use until the exchanges are finished.
+const char *prange_dev_exchange(const Transfer *transfers, int count);
+const char *prange_dev_finish_exchanges(void);
 
 // How many such blocks a multiprocessor holds at once.
 const char *prange_dev_occupancy(const prange_kernel *kernel, long threads, long shared_bytes, int *blocks);

@@ -20,6 +20,12 @@ const char *prange_run_allocate(prange_gpu *gpu, void **memory, long bytes) {
   return error;
 }
 
+void prange_run_release(prange_gpu *gpu) {
+  Holdings *holdings = gpu->holdings;
+  while (holdings && holdings->device_memory.count)
+    prange_context_check(gpu->context, prange_dev_release(holdings->device_memory.items[--holdings->device_memory.count]));
+}
+
 bool prange_run_finds_device_memory(prange_gpu *gpu, long address, const char *name, Allocation *allocation) {
   if (!prange_dev_owns(address, allocation))
     return false;
@@ -103,8 +109,7 @@ static void release_holdings(prange_gpu *gpu) {
   Holdings *holdings = gpu->holdings;
   if (!holdings)
     return;
-  for (long i = 0; i < holdings->device_memory.count; i++)
-    prange_context_check(gpu->context, prange_dev_release(holdings->device_memory.items[i]));
+  prange_run_release(gpu);
   for (int i = 0; i < MIRRORS; i++)
     free(holdings->mirrors[i]);
   prange_release_memory(&holdings->inspection);

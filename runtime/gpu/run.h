@@ -29,6 +29,7 @@ typedef struct prange_holdings {
 
 Holdings *prange_run_holdings(prange_gpu *gpu);
 const char *prange_run_allocate(prange_gpu *gpu, void **memory, long bytes); // released when the run ends
+void prange_run_release(prange_gpu *gpu); // or all at once, earlier
 // Whether `address` is device memory. If so, the loop can no longer run on the CPU.
 bool prange_run_finds_device_memory(prange_gpu *gpu, long address, const char *name, Allocation *allocation);
 // Puts a run that has not begun yet on the device that owns its memory.
@@ -39,7 +40,8 @@ void prange_write_back_stack(Context *context);
 // ---- arrays.c. A function that can fail returns the reason.
 
 extern const char prange_unbounded[]; // the compiler has warned of this one already
-const char *prange_arrays_acquire(prange_gpu *gpu, const prange_gpu_sweep *sweep);
+const char *prange_arrays_reserve(prange_gpu *gpu, const prange_gpu_sweep *sweep);
+const char *prange_arrays_fill(prange_gpu *gpu, const prange_gpu_sweep *sweep);
 void prange_arrays_note_writes(prange_gpu *gpu, const prange_gpu_sweep *sweep);
 
 // ---- rows.c: memory that a kernel reaches by looking host addresses up
@@ -55,7 +57,7 @@ typedef struct Rows {
   long pack_bytes;
 } Rows;
 
-// Before prange_arrays_acquire, and after it.
+// Before prange_arrays_reserve, and after it.
 const char *prange_rows_reserve(prange_gpu *gpu, const prange_gpu_sweep *sweep, Rows *rows);
 const char *prange_rows_send(prange_gpu *gpu, Rows *rows, prange_launch *launch);
 void prange_rows_receive(prange_gpu *gpu, Rows *rows);
@@ -68,12 +70,20 @@ typedef struct Shape {
   Grid grid;
   prange_launch launch;
   long partial_count, share_count; // the states that the kernel stores
+  int stages; // of a pipeline, whose last launch this is; else 0
 } Shape;
 
 // The position in the sweep's table of the kernel that prange_choose_shape would take, and its team.
 int prange_preferred_kernel(prange_gpu *gpu, prange_gpu_sweep *sweep, int *team);
 // Also decides where the sweep's bins and scratch memory go, and allocates their pools.
 const char *prange_choose_shape(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape *shape);
+
+// ---- pipeline.c
+
+int prange_pipeline_stages(const prange_gpu *gpu, const prange_gpu_sweep *sweep); // 1 unless more would gain
+// In place of prange_arrays_fill and prange_start_kernel; and after prange_arrays_note_writes.
+const char *prange_pipeline_run(prange_gpu *gpu, prange_gpu_sweep *sweep, int stages, Shape *shape);
+void prange_pipeline_note_downloads(prange_gpu *gpu, const prange_gpu_sweep *sweep);
 
 // ---- sweep.c
 

@@ -7,9 +7,12 @@ enum {
   SECTOR_BYTES = 32,            // the least that a load fetches
   MOST_PARTIALS = 1 << 17,      // one block merges them
   SCAN_SHARE = 4,               // iterations: a longer share spreads a warp's loads over too many cache lines
+  REDUCTION_SHARE = 16, // it stores nothing, and merging costs it more
   TEAM_COPIES_BYTES = 32 << 10, // of shared memory in a block; more would leave too few blocks on a multiprocessor
   BLOCK_OVERHEAD_BYTES = 1200,  // of shared memory: the hardware's own, and the header
   ORDERED_COPIES_ELEMENTS = 4 << 20,
+  SHORTEST_SLICE = 16,
+  MOST_SLICES = 1 << 16, // one team merges them
   POOL_BYTES = 1 << 30,
 };
 
@@ -118,6 +121,11 @@ static void choose_block(Shaper *shaper) {
     threads[0] = team;
   } else if (sweep->rank == 1) {
     threads[0] = total;
+  } else if (sweep->block_width) { // a thread has several rows already, so planes come first
+    threads[0] = power_of_two_from(sweep->extent[0], sweep->block_width);
+    threads[2] = sweep->block_width < PRANGE_WARP ? 1 : power_of_two_from(sweep->extent[2], total / sweep->block_width);
+    threads[1] = power_of_two_from(sweep->extent[1], total / threads[0] / threads[2]);
+    threads[0] = total / threads[1] / threads[2];
   } else {
     long widest = sweep->extent[1] > 1 ? PRANGE_WARP : total;
     if (sweep->extent[1] > 1 && team == 1 && (sweep->flags & PRANGE_GPU_IS_UNEVEN) &&
@@ -128,6 +136,17 @@ static void choose_block(Shaper *shaper) {
     threads[2] = power_of_two_from(sweep->extent[2], min_long(64, total / threads[0] / threads[1]));
     threads[0] = total / threads[1] / threads[2];
   }
+}
+
+// Teams do as well while they have enough threads, and read whole sectors: up to a block along a row, or a few across.
+long prange_gpu_slice(prange_gpu *gpu, long iterations, long trips, long reductions, long is_across) {
+  const DeviceLimits *limits = &gpu->context->limits;
+  long filling = limits->multiprocessors * limits->threads_per_multiprocessor;
+  long slices = min_long(min_long(2 * filling / max_long(iterations, 1), trips / SHORTEST_SLICE), MOST_SLICES);
+  if (slices <= (is_across ? 8 : 2 * PRANGE_BLOCK) || trips < 4 * filling / max_long(iterations, 1))
+    return 0;
+  slices -= is_across ? 0 : slices % PRANGE_WARP;
+  return prange_run_allocate(gpu, &gpu->workspace, iterations * slices * reductions * (long)sizeof(long)) ? 0 : slices;
 }
 
 // ---- Shared memory and pools
@@ -268,11 +287,21 @@ static void cover_grid(Shaper *shaper) {
 static void cover_shares(Shaper *shaper) {
   Shape *shape = shaper->shape;
   long trips = shaper->sweep->extent[0];
+  long longest = shaper->sweep->flags & PRANGE_GPU_IS_SCAN ? SCAN_SHARE : REDUCTION_SHARE;
   shape->launch.share =
-      max_long(clamp(trips >> 16, 1, SCAN_SHARE), divide_up(trips, (long)PRANGE_BLOCK * MOST_PARTIALS));
+      max_long(clamp(trips >> 16, 1, longest), divide_up(trips, (long)PRANGE_BLOCK * MOST_PARTIALS));
   shape->partial_count = divide_up(trips, shape->launch.share * PRANGE_BLOCK);
   shape->share_count = shape->partial_count * PRANGE_BLOCK;
   cover(shaper, (long[3]){shape->partial_count, 1, 1});
+}
+
+// A tile's notice has 8 bytes for each 4 of its state.
+static const char *cover_scan(Shaper *shaper) {
+  prange_gpu_sweep *sweep = shaper->sweep;
+  long tiles = divide_up(sweep->extent[0], (long)PRANGE_BLOCK * sweep->unroll);
+  sweep->cleared_bytes = tiles * 2 * round_up(sweep->result_size, 4);
+  cover(shaper, (long[3]){tiles, 1, 1});
+  return tiles > most_blocks[0] ? "the scan has too many iterations" : NULL;
 }
 
 // The time is that of the busiest multiprocessor. Small tiles load more for each product.
@@ -305,6 +334,7 @@ static Shaper choose_kernel(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape *sha
   switch (sweep->layout) {
   case PRANGE_GPU_TILES: cover_tiles(&shaper); break;
   case PRANGE_GPU_SINGLE: break;
+  case PRANGE_GPU_SCAN:
   case PRANGE_GPU_SHARES: shape->grid.threads[0] = PRANGE_BLOCK; break;
   case PRANGE_GPU_GRID:
     shape->launch.team = sweep->team ? sweep->team : choose_team(&shaper);
@@ -329,6 +359,8 @@ const char *prange_choose_shape(prange_gpu *gpu, prange_gpu_sweep *sweep, Shape 
   if (sweep->layout == PRANGE_GPU_TILES)
     return NULL;
   const char *error = place_memory(&shaper);
+  if (sweep->layout == PRANGE_GPU_SCAN)
+    return error ? error : cover_scan(&shaper);
   if (error || (error = limit_to_resident_blocks(&shaper)))
     return error;
   if (sweep->layout == PRANGE_GPU_GRID)

@@ -38,6 +38,9 @@ static const char *allocate_states(prange_gpu *gpu, const prange_gpu_sweep *swee
   launch->result = sweep->flags & PRANGE_GPU_LEADS ? leaders_mailbox(gpu) : gpu->context->mailbox;
   launch->passed = sweep->flags & PRANGE_GPU_LEADS ? cells_of(gpu) : NULL;
   launch->received = gpu->leader ? cells_of(gpu->leader) : NULL;
+  launch->first = sweep->first;
+  launch->end = sweep->first + sweep->trips;
+  launch->workspace = gpu->workspace;
   launch->signals = gpu->context->signals;
   if (!sweep->result || sweep->layout == PRANGE_GPU_SINGLE)
     return NULL;
@@ -53,6 +56,13 @@ static const char *allocate_states(prange_gpu *gpu, const prange_gpu_sweep *swee
   return error;
 }
 
+static const char *clear_workspace(prange_gpu *gpu, const prange_gpu_sweep *sweep, prange_launch *launch) {
+  if (!sweep->cleared_bytes)
+    return NULL;
+  const char *error = prange_run_allocate(gpu, (void **)&launch->workspace, sweep->cleared_bytes);
+  return error ? error : prange_dev_clear(launch->workspace, (size_t)sweep->cleared_bytes);
+}
+
 static const char *launch(const prange_gpu_sweep *sweep, Shape *shape) {
   void *arguments[sweep->argument_count + 1];
   arguments[0] = &shape->launch;
@@ -64,6 +74,7 @@ static const char *launch(const prange_gpu_sweep *sweep, Shape *shape) {
 const char *prange_start_kernel(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *rows, Shape *shape) {
   const char *error;
   if ((error = prange_choose_shape(gpu, sweep, shape)) || (error = allocate_states(gpu, sweep, shape)) ||
+      (error = clear_workspace(gpu, sweep, &shape->launch)) ||
       ((sweep->flags & PRANGE_GPU_TRANSLATES) && (error = prange_rows_send(gpu, rows, &shape->launch))))
     return error;
   return launch(sweep, shape);
@@ -87,11 +98,13 @@ static void trace(const prange_gpu *gpu, const Shape *shape) {
   if (!settings->trace && !settings->profile)
     return;
   const long *blocks = shape->grid.blocks, *threads = shape->grid.threads;
-  char team[32] = "", text[192];
+  char team[32] = "", stages[32] = "", text[192];
   if (shape->launch.team > 1)
     snprintf(team, sizeof team, " team=%d", shape->launch.team);
-  snprintf(text, sizeof text, "on=%s grid=%ld,%ld,%ld block=%ld,%ld,%ld%s%s", prange_dev_name, blocks[0], blocks[1],
-           blocks[2], threads[0], threads[1], threads[2], team, gpu->is_in_order && !gpu->is_empty ? " why=guard" : "");
+  if (shape->stages)
+    snprintf(stages, sizeof stages, " stages=%d", shape->stages);
+  snprintf(text, sizeof text, "on=%s grid=%ld,%ld,%ld block=%ld,%ld,%ld%s%s%s", prange_dev_name, blocks[0], blocks[1],
+           blocks[2], threads[0], threads[1], threads[2], team, stages, gpu->is_in_order && !gpu->is_empty ? " why=guard" : "");
   prange_trace("run", gpu->site, "%s", text);
   if (settings->profile)
     profile(gpu, shape, text);
@@ -111,13 +124,16 @@ static void collect_result(prange_gpu *gpu, prange_gpu_sweep *sweep) {
 static const char *run(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *rows, Starter *start) {
   bool translates = sweep->flags & PRANGE_GPU_TRANSLATES;
   const char *error = translates ? prange_rows_reserve(gpu, sweep, rows) : NULL;
-  if (error || (error = prange_arrays_acquire(gpu, sweep)))
+  if (error || (error = prange_arrays_reserve(gpu, sweep)))
+    return error;
+  int stages = prange_pipeline_stages(gpu, sweep);
+  if (stages == 1 && (error = prange_arrays_fill(gpu, sweep)))
     return error;
   if (prange_memo_recall(&gpu->context->memos, sweep))
     return NULL;
 
   Shape shape = {0};
-  if ((error = start(gpu, sweep, rows, &shape)))
+  if ((error = stages > 1 ? prange_pipeline_run(gpu, sweep, stages, &shape) : start(gpu, sweep, rows, &shape)))
     return error;
   gpu->context->pending = gpu->site;
   if (sweep->flags & PRANGE_GPU_IS_TRACED)
@@ -128,6 +144,8 @@ static const char *run(prange_gpu *gpu, prange_gpu_sweep *sweep, Rows *rows, Sta
     prange_arrays_note_writes(gpu, sweep);
     prange_rows_receive(gpu, rows);
   }
+  if (stages > 1)
+    prange_pipeline_note_downloads(gpu, sweep);
   if (sweep->flags & PRANGE_GPU_LEADS)
     await_result(gpu, sweep);
   else

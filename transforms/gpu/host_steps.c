@@ -4,6 +4,7 @@
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/gpu/accesses.h"
+#include "transforms/gpu/claims.h"
 #include "transforms/gpu/kernels.h"
 #include "transforms/gpu/mappings.h"
 #include "transforms/gpu/support.h"
@@ -199,20 +200,32 @@ static void adopt_allocations(GpuPlan *gpu, const Sweep *sweep, const Expr *is_m
 
 // ---- Steps
 
+// Returns the host's test that it must still inspect the touches itself; NULL if it always must.
+static const Expr *add_claims(const Unit *unit, const Plan *plan, GpuPlan *gpu, const Sweep *inspection) {
+  Sweep *sweep = claiming_sweep(unit, plan, gpu, inspection);
+  if (!sweep)
+    return NULL;
+  Stmt *code = stmt_block();
+  sweep->gpu->is_needed = expr_var(block_define(code, "has_table", sweep->gpu->is_needed));
+  add_code(gpu, code);
+  PUSH(gpu->steps, (Step){.kind = STEP_SWEEP, .sweep = sweep});
+  return expr_binary(OP_OR_ELSE, expr_unary(OP_NOT, sweep->gpu->is_needed), expr_var(sweep->gpu->results.items[0]));
+}
+
 // Launches depend on ranges, and the order of a sum on the launch, so reproducible loops always measure.
 static void add_sweep(const Unit *unit, const Plan *plan, GpuPlan *gpu, Sweep *sweep) {
   if (gpu->device_step < 0)
     gpu->device_step = gpu->steps.count;
   bool is_optional = sweep->measures.count && unit->settings.fp != FP_REPRODUCIBLE;
   const Expr *is_needed = is_optional ? test_need_to_measure(gpu, sweep) : NULL;
-  if (sweep == plan->main)
+  if (sweep->kind == SWEEP_MAIN)
     announce_overwritten(gpu, sweep);
   if (runs_on_host(sweep)) {
-    add_host_sweep(gpu, sweep, is_needed);
+    add_host_sweep(gpu, sweep, sweep->records_touches && !is_needed ? add_claims(unit, plan, gpu, sweep) : is_needed);
   } else {
     sweep->gpu->seed = sweep->seed ? host_code(gpu, sweep->seed) : NULL;
     PUSH(gpu->steps, (Step){.kind = STEP_SWEEP, .sweep = sweep});
-    sweep->gpu->is_needed = is_needed;
+    sweep->gpu->is_needed = is_needed ? is_needed : sweep->gpu->is_needed;
   }
   if (is_needed)
     adopt_allocations(gpu, sweep, is_needed);

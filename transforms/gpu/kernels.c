@@ -7,7 +7,8 @@
 #include "transforms/gpu/support.h"
 #include "transforms/nests/promote.h"
 
-enum { VECTOR_BYTES = 16 };
+enum { SMALL_SCAN = 200 }; // in nodes
+enum { VECTOR_BYTES = 16, SHORTEST_SHARED_LOOP = 16, LEAST_SHARED_WORK = 1 << 18 };
 
 Stmt *copy_keeping_variables(const Stmt *code) {
   Map same = {0};
@@ -107,6 +108,8 @@ static void map_iterations(Nest *nest, bool may_assume) {
     return;
   }
   GridPlan grid = choose_grid(nest);
+  if (may_assume && pass_is_enabled(nest->unit, "tiling") && map_strips(nest, grid))
+    return;
   map_teams(nest, grid);
   if (!kernel->team_trips && pass_is_enabled(nest->unit, "collapse"))
     merge_irregular_loops(nest, grid.innermost);
@@ -115,6 +118,19 @@ static void map_iterations(Nest *nest, bool may_assume) {
   if (may_assume)
     join_pads(nest);
   map_grid(nest, grid);
+}
+
+// Where the cut into stages depends on what is resident, so does the order of a sum.
+static void allow_stages(const Unit *unit, const Plan *plan, Kernel *kernel) {
+  bool is_wanted = pass_is_enabled(unit, "overlap") && unit->settings.fp != FP_REPRODUCIBLE && !unit->settings.tune;
+  if (!is_wanted || !plan->bands || !plan->bands->all.count || kernel->layout != LAYOUT_GRID || kernel->next ||
+      kernel->strip_rows || kernel->translates || kernel->may_abort)
+    return;
+  FOR_EACH_REF(step, plan->steps)
+    if (step->sweep && step->sweep != plan->main)
+      return;
+  const Spread *top = map_get(&kernel->spreads, kernel->body->statements.items[0]);
+  kernel->staged = top && top->count == plan->main->trips ? top : NULL;
 }
 
 // ---- What a kernel may assume of its pointers
@@ -185,14 +201,62 @@ static Kernel *tiled_kernel(const Unit *unit, const Plan *plan, const Sweep *swe
   return map_contraction(nest) ? finish_kernel(nest) : NULL;
 }
 
-// NULL if there is nothing to assume, unless it `is_wanted`.
-static Kernel *assuming_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep, bool is_wanted) {
-  Nest *nest = start_kernel(unit, plan, sweep, promoted_body(&(Site){unit, plan, with_distinct_arrays(sweep)}));
-  nest->kernel->name = "apart";
+static Nest *start_assuming(const Unit *unit, const Plan *plan, const Sweep *sweep, Stmt *body) {
+  Nest *nest = start_kernel(unit, plan, sweep, body ? body : promoted_body(&(Site){unit, plan, with_distinct_arrays(sweep)}));
   restrict_pointers(nest, true);
   align_records(nest);
+  return nest;
+}
+
+static bool may_tile(const Unit *unit, const Plan *plan) {
+  return pass_is_enabled(unit, "tiling") && !plan->clauses.block.count;
+}
+
+static Nest *with_jammed_loops(Nest *nest) {
+  const Sweep *sweep = may_tile(nest->unit, nest->plan) ? jammed_sweep(nest) : NULL;
+  if (!sweep && !(may_tile(nest->unit, nest->plan) && jam_inner_loops(nest)))
+    return nest;
+  Nest *jammed = start_assuming(nest->unit, nest->plan, sweep ? sweep : nest->sweep, sweep ? sweep->body : nest->body);
+  jammed->kernel->condition = nest->kernel->condition;
+  jammed->kernel->is_jammed = true;
+  return jammed;
+}
+
+// Its kernel may turn out to translate addresses, and is then of no use.
+static Nest *assuming_nest(const Unit *unit, const Plan *plan, const Sweep *sweep, bool shares_outer_loops) {
+  Nest *nest = with_jammed_loops(start_assuming(unit, plan, sweep, NULL));
+  nest->kernel->name = shares_outer_loops ? "outer" : "apart";
+  nest->shares_outer_loops = shares_outer_loops;
   map_iterations(nest, !plan->clauses.block.count);
-  return (nest->kernel->condition || is_wanted) && !finish_kernel(nest)->translates ? nest->kernel : NULL;
+  finish_kernel(nest);
+  return nest;
+}
+
+static Kernel *usable_kernel(const Nest *nest) { return nest->kernel->translates ? NULL : nest->kernel; }
+
+// For when the inner loop that `usual` shares is too short to keep enough threads busy.
+static Kernel *outer_kernel(const Nest *usual) {
+  const Expr *trips = usual->inner_trips;
+  Kernel *kernel = trips ? usable_kernel(assuming_nest(usual->unit, usual->plan, usual->sweep, true)) : NULL;
+  if (!kernel || !kernel->team_trips)
+    return NULL;
+  const Expr *few = expr_binary(OP_DIVIDE, expr_long(LEAST_SHARED_WORK), expr_binary(OP_OR, trips, expr_long(1)));
+  kernel_assume(kernel, expr_binary(OP_OR_ELSE, expr_binary(OP_LESS, trips, expr_long(SHORTEST_SHARED_LOOP)),
+                                    expr_binary(OP_LESS, usual->sweep->trips, few)));
+  return kernel;
+}
+
+static Kernel *sliced_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+  Var *slices = var_new("slices", type_long());
+  Nest *first = start_assuming(unit, plan, sweep, NULL);
+  if (!map_slices(first, slices) || finish_kernel(first)->translates)
+    return NULL;
+  Nest *second = start_assuming(unit, plan, sweep, merging_slices(start_assuming(unit, plan, sweep, NULL), slices));
+  map_iterations(second, false);
+  first->kernel->name = "slices";
+  second->kernel->name = "merge";
+  first->kernel->next = finish_kernel(second);
+  return second->kernel->translates ? NULL : first->kernel;
 }
 
 // A kernel for each inner nest, if one of them can be tiled.
@@ -205,7 +269,7 @@ static Kernel *tiled_parts(const Unit *unit, const Plan *plan, const Sweep *swee
     part->body = parts.items[i];
     Kernel *kernel = tiled_kernel(unit, plan, part);
     has_tiles |= kernel != NULL;
-    if (!kernel && !(kernel = assuming_kernel(unit, plan, part, true)))
+    if (!kernel && !(kernel = usable_kernel(assuming_nest(unit, plan, part, false))))
       return NULL;
     kernel->name = format("part%d", i + 1);
     kernel->next = first;
@@ -224,21 +288,39 @@ static Kernel *plain_kernel(const Unit *unit, const Plan *plan, const Sweep *swe
   return finish_kernel(nest);
 }
 
+// The tile of a block should stay in its cache until the second pass.
+GpuSweep *make_one_pass_kernel(const Unit *unit, const Plan *plan, const Sweep *sweep) {
+  Nest *nest = start_kernel(unit, plan, sweep, stmt_clone(sweep->body, NULL));
+  Kernel *kernel = nest->kernel;
+  bool is_small = !stmt_has_kind(nest->body, STMT_LOOP) && stmt_size(nest->body) <= SMALL_SCAN;
+  kernel->layout = LAYOUT_SCAN;
+  kernel->extents = EXPRS(sweep->trips);
+  kernel->unroll = !is_small ? 2 : widest_element(nest) > 4 ? 8 : 16;
+  restrict_pointers(nest, false);
+  GpuSweep *gpu = MAKE(GpuSweep, .results = results_of(sweep));
+  PUSH(gpu->kernels, finish_kernel(nest));
+  return kernel->translates || kernel->pads.count || kernel->body->statements.count != 2 ? NULL : gpu;
+}
+
 GpuSweep *make_kernels(const Unit *unit, const Plan *plan, const Sweep *sweep) {
   GpuSweep *gpu = MAKE(GpuSweep, .results = results_of(sweep));
   bool is_main_grid = sweep->kind == SWEEP_MAIN && layout_of(sweep) == LAYOUT_GRID;
-  bool may_tile = is_main_grid && pass_is_enabled(unit, "tiling") && !plan->clauses.block.count;
-  Kernel *tiled = may_tile ? tiled_kernel(unit, plan, sweep) : NULL;
-  if (may_tile && !tiled)
+  Kernel *tiled = is_main_grid && may_tile(unit, plan) ? tiled_kernel(unit, plan, sweep) : NULL;
+  if (is_main_grid && may_tile(unit, plan) && !tiled)
     tiled = tiled_parts(unit, plan, sweep);
   bool is_usually_tiled = tiled && (tiled->next || tiled->contraction->has_columns);
-  Kernel *apart = is_main_grid && !is_usually_tiled ? assuming_kernel(unit, plan, sweep, false) : NULL;
+  const Nest *assuming = is_main_grid && !is_usually_tiled ? assuming_nest(unit, plan, sweep, false) : NULL;
+  Kernel *apart = assuming && (assuming->kernel->condition || assuming->kernel->is_jammed) ? usable_kernel(assuming) : NULL;
+  bool may_divide = assuming && !plan->clauses.block.count && pass_is_enabled(unit, "collapse");
   Kernel *plain = plain_kernel(unit, plan, sweep), *usual = apart ? apart : plain;
   usual->has_fixed_teams = usual->team_trips && !is_usually_tiled;
-  if (tiled)
-    PUSH(gpu->kernels, tiled);
-  if (apart)
-    PUSH(gpu->kernels, apart);
-  PUSH(gpu->kernels, plain);
+  Kernel *all[] = {tiled, may_divide ? sliced_kernel(unit, plan, sweep) : NULL,
+                         may_divide ? outer_kernel(assuming) : NULL, apart, apart && !apart->condition ? NULL : plain};
+  for (int i = 0; i < COUNT_OF(all); i++)
+    if (all[i]) {
+      if (sweep == plan->main)
+        allow_stages(unit, plan, all[i]);
+      PUSH(gpu->kernels, all[i]);
+    }
   return gpu;
 }

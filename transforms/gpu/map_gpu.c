@@ -2,6 +2,7 @@
 #include "ir/walk.h"
 #include "transforms/gpu/host_steps.h"
 #include "transforms/gpu/kernels.h"
+#include "transforms/gpu/one_pass.h"
 #include "transforms/gpu/relay.h"
 #include "transforms/gpu/residency.h"
 #include "transforms/gpu/support.h"
@@ -32,23 +33,36 @@ static bool may_need_order(const Plan *plan) {
   return may_give_up && plan->in_order && !plan->fused.count;
 }
 
+static bool is_final(const Unit *unit, const Plan *plan) {
+  const SourceLoop *loop = plan->loop;
+  FOR_EACH(other, unit->loops)
+    if (other->function == loop->function && other->id > loop->id && other->plan && !CONTAINS(plan->fused, other) &&
+        !stmt_contains(loop->stmt, other->stmt))
+      return false;
+  FOR_EACH(stmt, stmt_descendants(loop->function->body))
+    if (stmt->kind == STMT_LOOP && stmt != loop->stmt && stmt_contains(stmt, loop->stmt))
+      return false;
+  return true;
+}
+
 static GpuPlan *map_plan(const Unit *unit, const Plan *plan) {
-  GpuPlan *gpu = MAKE(GpuPlan, .run = var_new("gpu", type_pointer(type_void())));
-  FOR_EACH_REF(step, plan->steps) {
-    if (step->kind != STEP_SWEEP)
-      continue;
-    add_arrays(gpu, step->sweep->footprints);
-    if (!runs_on_host(step->sweep))
+  GpuPlan *gpu = MAKE(GpuPlan, .run = var_new("gpu", type_pointer(type_void())), .is_final = is_final(unit, plan));
+  FOR_EACH_REF(step, plan->steps)
+    if (step->kind == STEP_SWEEP)
+      add_arrays(gpu, step->sweep->footprints);
+  add_arrays(gpu, plan->footprints);
+  const Plan *joined = with_scan_in_one_pass(unit, plan, gpu);
+  gpu->has_one_pass = joined != plan;
+  FOR_EACH_REF(step, joined->steps)
+    if (step->kind == STEP_SWEEP && !step->sweep->gpu && !runs_on_host(step->sweep))
       step->sweep->gpu = make_kernels(unit, plan, step->sweep);
-  }
   if (may_need_order(plan) && !sweep_obstacle(unit, plan->in_order)) {
     gpu->in_order = plan->in_order;
     gpu->in_order->gpu = make_kernels(unit, plan, gpu->in_order);
   }
-  add_arrays(gpu, plan->footprints);
   for (const SourceLoop *outer = plan->loop->parent; outer; outer = outer->parent)
     gpu->is_inside_fallback |= outer->plan != NULL;
-  plan_host_steps(unit, plan, gpu);
+  plan_host_steps(unit, joined, gpu);
   return gpu;
 }
 
@@ -106,12 +120,18 @@ static void explain_kernel(SourceLoop *loop, const Kernel *kernel) {
     choose(loop, REMARK_NEST, "the next inner nest has a kernel of its own");
   if (kernel->layout == LAYOUT_TILES)
     choose(loop, REMARK_NEST, "its sum of products is tiled through shared memory and registers");
+  else if (kernel->layout == LAYOUT_SCAN)
+    choose(loop, REMARK_CHOICE, "the scan takes one pass");
   else if (kernel->layout == LAYOUT_SHARES)
     choose(loop, REMARK_CHOICE, "each GPU thread takes consecutive iterations, because their order matters");
   else if (kernel->extents.count > 1)
     choose(loop, REMARK_NEST, format("%d nested loops form one grid", kernel->extents.count));
   else if (!kernel->team_trips)
     choose(loop, REMARK_CHOICE, "each iteration runs on one GPU thread");
+  if (kernel->strip_rows)
+    choose(loop, REMARK_NEST, format("each thread takes %d rows, and keeps what they share in registers", kernel->strip_rows));
+  if (kernel->is_jammed)
+    choose(loop, REMARK_NEST, "several iterations go through their inner loop together, and share its loads");
   if (kernel->team_trips)
     choose(loop, REMARK_CHOICE, "a team of up to a block of threads shares the inner loops of each iteration");
   FOR_EACH(pad, kernel->pads)
@@ -122,6 +142,14 @@ static void explain_kernel(SourceLoop *loop, const Kernel *kernel) {
     choose(loop, REMARK_NEST, "nested loops of irregular length are merged, so that a warp's threads wait less");
   if (kernel->translates)
     choose(loop, REMARK_CHOICE, "some pointers keep the host's addresses, which each access looks up");
+}
+
+static void explain_kernels(SourceLoop *loop, const GpuSweep *gpu) {
+  int usual = 0;
+  for (; gpu->kernels.items[usual]->slicing; usual++)
+    choose(loop, REMARK_CHOICE, "if iterations are few and long, many blocks share the reduction in each");
+  for (const Kernel *kernel = gpu->kernels.items[usual]; kernel; kernel = kernel->next)
+    explain_kernel(loop, kernel);
 }
 
 // ---- The pass
@@ -177,8 +205,9 @@ void map_to_gpu(Unit *unit) {
     loop->backend = plan && plan->gpu ? unit->settings.backend : BACKEND_OPENMP;
     if (plan && plan->gpu && loop->status != LOOP_FUSED) {
       explain_transfers(plan);
-      for (const Kernel *kernel = plan->main->gpu->kernels.items[0]; kernel; kernel = kernel->next)
-        explain_kernel(loop, kernel);
+      if (plan->gpu->has_one_pass && plan->main->gpu->kernels.items[0]->layout != LAYOUT_SCAN)
+        choose(loop, REMARK_CHOICE, "the scan takes one pass if its output is device memory, and otherwise two");
+      explain_kernels(loop, plan->main->gpu);
     }
   }
   FOR_EACH(loop, unit->loops)

@@ -10,8 +10,20 @@ typedef struct GridPlan {
 GridPlan choose_grid(const Nest *nest);
 void map_grid(Nest *nest, GridPlan grid);
 
+// In place of map_grid, if the rows have something to share. Adds to the kernel's condition.
+bool map_strips(Nest *nest, GridPlan grid);
+
 // Several threads run each point of the grid, if its inner loops can all be shared out.
 void map_teams(Nest *nest, GridPlan grid);
+bool can_be_shared(const Nest *nest, const Level *level);
+
+// The first kernel of a sweep whose iterations are one reduction each, cut into `slices`; false if it is no such sweep.
+bool map_slices(Nest *nest, Var *slices);
+Stmt *merging_slices(const Nest *nest, Var *slices); // the second kernel's iteration, from another copy of the nest
+
+// Both leave the nest in need of a new survey, unless they return false or NULL. The second adds to the condition.
+bool jam_inner_loops(Nest *nest);
+const Sweep *jammed_sweep(Nest *nest);
 
 // Blocks that together do one iteration, each with its own inner nest where possible; none if it must stay whole.
 Stmts split_into_parts(const Sweep *sweep);

@@ -106,6 +106,14 @@ bool is_within(const Level *level, const Level *outer) {
   return level != NULL;
 }
 
+bool is_short(const Level *level) {
+  return level && level->trips && level->trips->kind == EXPR_INT && (int64_t)level->trips->bits <= SHORT_LOOP;
+}
+
+const Expr *divided_up(const Expr *count, int64_t divisor) {
+  return expr_binary(OP_DIVIDE, expr_binary(OP_ADD, count, expr_long(divisor - 1)), expr_long(divisor));
+}
+
 // ---- Slopes
 
 static const Expr *combined(Op op, const Expr *left, const Expr *right) {
@@ -171,26 +179,35 @@ bool is_unordered(const InnerLoop *inner) {
   return inner->is_independent || inner->is_independent_but_for_updates;
 }
 
+static bool is_fixed(const Nest *nest, const Expr *read) {
+  const Expr *pointer = accessed_pointer(read);
+  const PointerGroup *group = pointer ? pointers_group(nest->pointers, pointer) : NULL;
+  FOR_EACH(footprint, nest->sweep->footprints)
+    if (group && footprint->may_be_in_place && CONTAINS(group->bases, footprint->base) &&
+        !CONTAINS(nest->kernel->restricted, footprint->base))
+      return false;
+  return !group || group_is_read_only(nest->sweep, group);
+}
+
+bool only_reads_fixed_memory(const Nest *nest, const Stmt *code) {
+  FOR_EACH(stmt, stmt_descendants(code)) {
+    if (stmt->kind == STMT_CALL || stmt->kind == STMT_ALLOCATE || (stmt->target && !stmt_written_variable(stmt)))
+      return false;
+    FOR_EACH(read, stmt_own_reads(stmt))
+      if (!is_fixed(nest, read))
+        return false;
+  }
+  return true;
+}
+
 bool is_repeatable(const Nest *nest, const Stmt *stmt) {
   Vars own = stmt_declared_variables(nest->body);
-  Stmts statements = stmt_descendants(stmt);
-  FOR_EACH(part, statements) {
+  FOR_EACH(part, stmt_descendants(stmt)) {
     bool sets_own = part->kind == STMT_ASSIGN && CONTAINS(own, stmt_written_variable(part));
     if (!sets_own && part->kind != STMT_DECLARE && part->kind != STMT_BLOCK && part->kind != STMT_IF)
       return false;
-    Exprs reads = stmt_own_reads(part);
-    FOR_EACH(read, reads) {
-      const Expr *pointer = accessed_pointer(read);
-      const PointerGroup *group = pointer ? pointers_group(nest->pointers, pointer) : NULL;
-      if (group && !group_is_read_only(nest->sweep, group))
-        return false;
-      FOR_EACH(footprint, nest->sweep->footprints)
-        if (group && footprint->may_be_in_place && CONTAINS(group->bases, footprint->base) &&
-            !CONTAINS(nest->kernel->restricted, footprint->base))
-          return false;
-    }
   }
-  return true;
+  return only_reads_fixed_memory(nest, stmt);
 }
 
 Stmts flattened(const Stmt *block) {
@@ -203,7 +220,7 @@ Stmts flattened(const Stmt *block) {
   return all;
 }
 
-static int64_t widest_element(const Nest *nest) {
+int64_t widest_element(const Nest *nest) {
   int64_t size = 0;
   FOR_EACH_REF(reference, nest->references)
     size = reference->size > size ? reference->size : size;
@@ -215,6 +232,8 @@ static int64_t widest_element(const Nest *nest) {
 static int unroll_factor(const Nest *nest, const Stmt *body, Axis axis) {
   if (stmt_has_kind(body, STMT_LOOP) || stmt_has_kind(body, STMT_CALL) || stmt_size(body) > SMALL_BODY)
     return 1;
+  if (axis == AXIS_SLICE)
+    return widest_element(nest) <= 4 ? 8 : 4;
   if (axis == AXIS_X)
     return widest_element(nest) >= 8 && !nest->sweep->accumulations.count && !nest->sweep->arrays.count ? 2 : 4;
   int calls = 0;
@@ -271,9 +290,12 @@ static const Expr *open_up(const Level *level) {
   return first;
 }
 
-static Stmt *spread_loop(Nest *nest, Spread spread, Stmt *body, Loc loc) {
+Stmt *spread_loop(Nest *nest, Spread spread, Stmt *body, Loc loc) {
   Stmt *loop = stmt_at(stmt_counting_loop(spread.index, expr_zero(spread.index->type), spread.count, body), loc);
-  spread.unroll = spread.axis == AXIS_X || spread.axis == AXIS_TEAM ? unroll_factor(nest, body, spread.axis) : 1;
+  if (spread.axis == AXIS_X || spread.axis == AXIS_TEAM || spread.axis == AXIS_SLICE)
+    spread.unroll = unroll_factor(nest, body, spread.axis);
+  else if (!spread.unroll)
+    spread.unroll = 1;
   if (spread.axis == AXIS_X && nest->plan->clauses.block.count) // a thread's steps need blocks of whole warps
     spread.unroll = 1;
   if (spread.unroll > 1 && body == nest->body && has_branches(body) && widest_element(nest) >= 4)

@@ -2,6 +2,8 @@
 #pragma once
 #include "transforms/gpu/pointers.h"
 
+enum { SHORT_LOOP = 8 };
+
 typedef struct Level {
   Stmt *loop; // NULL for the sweep itself
   Stmt *body;
@@ -29,6 +31,8 @@ typedef struct Nest {
   Kernel *kernel;
   Stmt *body;
   Pointers *pointers;
+  bool shares_outer_loops; // a team takes the outermost loops that it can, and not those with the best addresses
+  const Expr *inner_trips; // host expression (long): of a loop that a team took in place of one around it; or NULL
 
   Level *top;
   Map levels;     // from loops
@@ -45,13 +49,19 @@ const Expr *slope_along(const Level *level, const Expr *expanded);
 bool is_sequential(const Level *level, const Reference *reference); // it moves by about its own size
 bool is_within(const Level *level, const Level *outer);             // or the same
 
+bool is_short(const Level *level);                                 // by a constant, so it will be unrolled
+int64_t widest_element(const Nest *nest);
+const Expr *divided_up(const Expr *count, int64_t divisor);
+
 bool is_unordered(const InnerLoop *inner); // its iterations may run at once, if updates are atomic
 
 // Whether any number of threads may run it, in any order with the sweep's other work: it only sets the iteration's own
 // variables, from memory that the sweep does not change.
 bool is_repeatable(const Nest *nest, const Stmt *stmt);
+bool only_reads_fixed_memory(const Nest *nest, const Stmt *code); // so too, but it may loop and set any variable
 Stmts flattened(const Stmt *block); // with inner blocks dissolved, where nothing leaves them
 
+Stmt *spread_loop(Nest *nest, Spread spread, Stmt *body, Loc loc); // a new one
 // Replaces the level's loop by one that threads share out.
 Stmt *spread_level(Nest *nest, const Level *level, Axis axis);
 // Replaces it by the one iteration that `index` names.

@@ -61,7 +61,7 @@ static Stmt *code_after_main(const Plan *plan) { return host_code(plan, main_pos
 
 static bool can_take_part(const Link *link, const Plan *plan) {
   if (!plan || !plan->gpu || !plan->main || !plan->gpu->residency || plan->gpu->is_inside_fallback ||
-      plan->gpu->has_rows || plan->outcome)
+      plan->gpu->has_rows || plan->gpu->has_one_pass || plan->outcome)
     return false;
   FOR_EACH_REF(capture, plan->captures)
     if (capture->kind == CAPTURE_RESULT ? !is_plain_variable(capture->outer)
@@ -240,6 +240,11 @@ static Stmt *code_beside_main(const Plan *plan) {
     block_add(code, BLOCK(evaluating(EXPRS(step->test, sweep ? sweep->trips : NULL)), sweep ? sweep->seed : NULL,
                           sweep && sweep != plan->main ? sweep_code(sweep) : NULL));
   }
+  if (plan->bands) {
+    block_add(code, BLOCK(plan->bands->code, evaluating(EXPRS(plan->bands->columns))));
+    FOR_EACH_REF(band, plan->bands->all)
+      block_add(code, evaluating(EXPRS(band->low, band->high, band->stride, band->column_stride)));
+  }
   FOR_EACH(accumulation, plan->main->accumulations)
     block_add(code, accumulation->start);
   FOR_EACH(footprint, plan->main->footprints)
@@ -247,6 +252,8 @@ static Stmt *code_beside_main(const Plan *plan) {
   FOR_EACH(first, plan->main->gpu->kernels)
     for (const Kernel *kernel = first; kernel; kernel = kernel->next) {
       block_add(code, BLOCK(evaluating(EXPRS(kernel->condition, kernel->team_trips)), evaluating(kernel->extents)));
+      if (kernel->slicing)
+        block_add(code, evaluating(kernel->slicing->sizes));
       FOR_EACH(pad, kernel->pads)
         block_add(code, evaluating(EXPRS(pad->bytes)));
     }
@@ -285,7 +292,7 @@ static bool only_main_needs(const Link *link, const Plan *next, Vars awaited, St
 // ---- Linking
 
 static void pass_on(Stmt *handover, GpuSweep *receiver, Var *var, const Expr *value) {
-  block_add(handover, library_statement("prange_pass_on", EXPRS(expr_int(type_int(), receiver->relayed.count), value)));
+  block_add(handover, library_statement("prange_launch_pass_on", EXPRS(expr_int(type_int(), receiver->relayed.count), value)));
   PUSH(receiver->relayed, var);
 }
 

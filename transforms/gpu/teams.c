@@ -6,8 +6,6 @@
 #include "transforms/gpu/accesses.h"
 #include "transforms/gpu/mappings.h"
 
-enum { SHORT_LOOP = 8 };
-
 typedef struct Teamwork {
   Nest *nest;
   const Level *across; // the loop along AXIS_X
@@ -45,10 +43,6 @@ static int written_in(const Nest *nest, const Stmt *root) {
   return reach;
 }
 
-static bool is_short(const Level *level) {
-  return level && level->trips && level->trips->kind == EXPR_INT && (int64_t)level->trips->bits <= SHORT_LOOP;
-}
-
 // A NaN makes some minima and maxima depend on the order. Such a loop is run again in order, so it must have no
 // effects.
 static bool can_be_rerun(const Nest *nest, const Level *level) {
@@ -56,13 +50,22 @@ static bool can_be_rerun(const Nest *nest, const Level *level) {
          level->loop->init->statements.count == 1;
 }
 
-static bool can_be_shared(const Nest *nest, const Level *level) {
-  if (!level || !(is_unordered(level->inner) || can_be_rerun(nest, level)) || is_short(level) ||
+// The variables that are set whenever the loop's minimum or maximum is.
+static Vars payloads_of(const InnerLoop *inner) {
+  Vars payloads = {0};
+  FOR_EACH_REF(reduction, inner->reductions)
+    if (reduction->part == CHOICE_PAYLOAD)
+      PUSH(payloads, reduction->var);
+  return payloads;
+}
+
+bool can_be_shared(const Nest *nest, const Level *level) {
+  if (!level || !(is_unordered(level->inner) || level->inner->is_independent_but_for_choice || can_be_rerun(nest, level)) || is_short(level) ||
       (written_in(nest, level->body) & REACHES_OWN))
     return false;
   Vars allowed = stmt_declared_variables(level->body);
   FOR_EACH_REF(reduction, level->inner->reductions) {
-    if (reduction->fold.op >= COMBINE_LAST)
+    if (reduction->fold.op >= COMBINE_LAST && reduction->part != CHOICE_PAYLOAD)
       return false;
     PUSH(allowed, reduction->var);
   }
@@ -80,19 +83,20 @@ static int sequential_references(const Nest *nest, const Level *level) {
   return count;
 }
 
-static bool has_better_inside(const Nest *nest, const Level *level) {
-  Stmts statements = stmt_descendants(level->body);
-  FOR_EACH(stmt, statements) {
+static bool has_better_inside(Nest *nest, const Level *level) {
+  FOR_EACH(stmt, nest->shares_outer_loops ? (Stmts){0} : stmt_descendants(level->body)) {
     const Level *inner = nest_level(nest, stmt);
-    if (can_be_shared(nest, inner) && sequential_references(nest, inner) > sequential_references(nest, level))
+    if (can_be_shared(nest, inner) && sequential_references(nest, inner) > sequential_references(nest, level)) {
+      nest->inner_trips = inner->trips;
       return true;
+    }
   }
   return false;
 }
 
 // Returns false if the members would repeat a long loop, or a store that is not the leader's to make.
 static bool divide_work(Teamwork *work, Stmt *stmt) {
-  const Nest *nest = work->nest;
+  Nest *nest = work->nest;
   const Level *level = nest_level(nest, stmt);
   if (can_be_shared(nest, level) && !has_better_inside(nest, level)) {
     PUSH(work->shared_loops, level);
@@ -156,12 +160,14 @@ static void describe(const Teamwork *work) {
 static const Expr *leads(void) { return library_call("prange_team_leads", type_int(), (Exprs){0}); }
 static Stmt *meeting(void) { return library_statement("prange_team_sync", (Exprs){0}); }
 
-static void share_loop(Nest *nest, const Level *level) {
+// Returns the loop that the team shares.
+static Stmt *share_loop(Nest *nest, const Level *level) {
   bool stores = written_in(nest, level->body) & REACHES_SHARED;
   Stmt *block = spread_level(nest, level, AXIS_TEAM), *others_start = stmt_block();
   int position = 0;
   while (!map_get(&nest->kernel->spreads, block->statements.items[position]))
     position++;
+  Stmt *loop = block->statements.items[position];
   FOR_EACH_REF(reduction, level->inner->reductions)
     block_add(others_start, stmt_set(reduction->var, fold_identity(reduction->fold, reduction->var->type)));
   if (!block_is_empty(others_start))
@@ -170,6 +176,42 @@ static void share_loop(Nest *nest, const Level *level) {
     block_insert(block, position, meeting());
     block_add(block, meeting());
   }
+  return loop;
+}
+
+typedef struct Stamping {
+  Var *payload, *stamp, *index;
+} Stamping;
+
+static Stmt *add_stamp(Stmt *stmt, void *context) {
+  const Stamping *stamping = context;
+  const Expr *number = expr_binary(OP_ADD, expr_var(stamping->index), expr_int(stamping->index->type, 1));
+  return stmt_written_variable(stmt) == stamping->payload ? BLOCK(stmt, stmt_set(stamping->stamp, number)) : stmt;
+}
+
+// All members start from the same minimum or maximum, and note the last step that changed their own.
+static void share_choice(Nest *nest, const Level *level) {
+  InnerLoop *inner = arena_copy(level->inner, sizeof *inner);
+  InnerReduction leader = {0};
+  inner->reductions.count = inner->reductions.capacity = 0;
+  FOR_EACH_REF(reduction, level->inner->reductions) {
+    if (reduction->part == CHOICE_NONE)
+      PUSH(inner->reductions, *reduction);
+    else if (reduction->part != CHOICE_PAYLOAD)
+      leader = *reduction;
+  }
+  Level plain = *level;
+  plain.inner = inner;
+  const Spread *spread = map_get(&nest->kernel->spreads, share_loop(nest, &plain));
+  Vars payloads = payloads_of(level->inner);
+  Stamping stamping = {payloads.items[0], var_new("stamp", spread->index->type), spread->index};
+  walk_stmt(level->body, &(Walker){.after_stmt = add_stamp, .context = &stamping});
+  Exprs arguments = EXPRS(expr_int(type_int(), leader.fold.op == COMBINE_MAX),
+                          expr_int(type_int(), leader.part == CHOICE_FIRST), expr_var(stamping.stamp), expr_var(leader.var));
+  FOR_EACH(payload, payloads)
+    PUSH(arguments, expr_var(payload));
+  block_insert(level->loop, 0, stmt_declare(stamping.stamp, expr_zero(stamping.stamp->type)));
+  block_add(level->loop, library_statement("prange_team_choose", arguments));
 }
 
 typedef struct NanWatch {
@@ -201,7 +243,7 @@ static void share_loop_unless_nan(Nest *nest, const Level *level) {
   }
   walk_stmt(level->body, &(Walker){.after_stmt = watch_for_nan, .context = &watch});
   inner->reductions = LIST_COPY(inner->reductions);
-  PUSH(inner->reductions, (InnerReduction){watch.has_nan, {.op = COMBINE_OR}});
+  PUSH(inner->reductions, (InnerReduction){.var = watch.has_nan, .fold.op = COMBINE_OR});
   Level watched = *level;
   watched.inner = inner;
   share_loop(nest, &watched);
@@ -220,6 +262,12 @@ void map_teams(Nest *nest, GridPlan grid) {
     Stmt *moved = arena_copy(store, sizeof *store);
     *store = *BLOCK(meeting(), stmt_if(leads(), moved, NULL), meeting());
   }
-  FOR_EACH(loop, work.shared_loops)
-    (loop->inner->is_independent_without_nan ? share_loop_unless_nan : share_loop)(nest, loop);
+  FOR_EACH(loop, work.shared_loops) {
+    if (loop->inner->is_independent_without_nan)
+      share_loop_unless_nan(nest, loop);
+    else if (payloads_of(loop->inner).count)
+      share_choice(nest, loop);
+    else
+      share_loop(nest, loop);
+  }
 }

@@ -138,6 +138,7 @@ static void note_reductions(const Promotion *promotion, Stmt *loop) {
   InnerLoop *inner = arena_copy(loop->inner, sizeof *inner);
   loop->inner = inner;
   inner->is_independent_without_nan = inner->is_independent_but_for_updates = false;
+  inner->is_independent_but_for_choice = false;
   inner->reductions.count = inner->reductions.capacity = 0;
   inner->is_independent = stores_own_elements(promotion, loop);
   Vars own = stmt_declared_variables(loop);
@@ -146,7 +147,7 @@ static void note_reductions(const Promotion *promotion, Stmt *loop) {
       continue;
     bool is_flag = is_only_set(loop, var);
     inner->is_independent &= is_flag || is_only_summed(loop, var);
-    PUSH(inner->reductions, (InnerReduction){var, {.op = is_flag ? COMBINE_OR : COMBINE_ADD}});
+    PUSH(inner->reductions, (InnerReduction){.var = var, .fold.op = is_flag ? COMBINE_OR : COMBINE_ADD});
   }
   if (!inner->is_independent)
     inner->reductions.count = 0;

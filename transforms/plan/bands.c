@@ -1,5 +1,5 @@
 // transforms/plan/bands.c: what each iteration touches, so that run time can tell how far the iterations of one run
-// depend on those of the run before.
+// depend on those of the run before, or which part of an array some iterations need on a GPU.
 #include "analysis/outline.h"
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
@@ -76,7 +76,7 @@ static bool add_bands(Draft *draft, Bands *bands, TermWriter *writer, const Grou
     const Expr *low = expr_binary(OP_ADD, base, term_expr_clamped(writer, least));
     const Expr *high = expr_binary(OP_ADD, base, term_expr_clamped(writer, end));
     PUSH(bands->all, (Band){low, high, term_expr_clamped(writer, bundle->stride),
-                            term_expr_clamped(writer, bundle->column_stride), bundle->writes});
+                            term_expr_clamped(writer, bundle->column_stride), bundle->writes, group->footprint});
   }
   return true;
 }
@@ -89,7 +89,8 @@ static bool is_repeated(const SourceLoop *source) {
 }
 
 bool describe_bands(Draft *draft) {
-  if (draft_is_for_gpu(draft) || draft->totals.count || draft->facts->obstacles.count || !is_repeated(draft->source))
+  bool is_wanted = draft_is_for_gpu(draft) || (!draft->totals.count && is_repeated(draft->source));
+  if (!is_wanted || draft->facts->obstacles.count)
     return true;
   const LoopFacts *inner = column_loop(draft->facts);
   Bands *bands = MAKE(Bands, .columns = inner ? inner->stmt->inner->uniform_trips : expr_long(1), .code = stmt_block());

@@ -60,18 +60,58 @@ static bool is_reduction(const Draft *draft, const Role *role) {
          role->fold.op != COMBINE_ANY;
 }
 
+// Threads that each know only their own extreme pass its test more often than the loop does, so no load may need that.
+static bool guards_no_load(const Draft *draft, const LoopFacts *loop, const Var *extreme) {
+  FOR_EACH(access, draft->facts->accesses) {
+    bool is_safe = !context_is_in_loop(access->context, loop) || !context_depends_on(access->context, extreme);
+    FOR_EACH(other, draft->facts->accesses)
+      is_safe |= !access->is_write && other->address == access->address && other->size == access->size &&
+                 context_is_within(access->context, other->context) && !context_depends_on(other->context, extreme);
+    if (!is_safe)
+      return false;
+  }
+  return true;
+}
+
+// The minimum or maximum that all payloads follow, if a GPU's threads can share the loop; else NULL.
+static const Role *only_leader(const Draft *draft, const LoopFacts *loop, Roles roles) {
+  const Role *leader = NULL;
+  FOR_EACH_REF(role, roles) {
+    if (role->kind != CARRIED_PAYLOAD)
+      continue;
+    if ((leader && role->leader != leader) || role->is_observed || role->carried->var->type->size > 8)
+      return NULL;
+    leader = role->leader;
+  }
+  bool is_plain = leader && leader->fold.nan == NAN_SKIPPED && !leader->starts_afresh && !leader->loses_place &&
+                  leader->carried->var->type->size <= 8;
+  return is_plain && draft_is_for_gpu(draft) && guards_no_load(draft, loop, leader->carried->var) ? leader : NULL;
+}
+
+static bool has_choice(const InnerLoop *inner) {
+  FOR_EACH_REF(reduction, inner->reductions)
+    if (reduction->part != CHOICE_NONE)
+      return true;
+  return false;
+}
+
 static bool find_reductions(const Draft *draft, const LoopFacts *loop, InnerLoop *inner) {
   FOR_EACH_REF(carried, loop->carried) {
     if (!carried->step || carried->var == inner->counter)
       continue;
     if (!only_counts(loop->stmt, carried->var))
       return false;
-    PUSH(inner->reductions, (InnerReduction){carried->var, {.op = COMBINE_ADD}});
+    PUSH(inner->reductions, (InnerReduction){.var = carried->var, .fold.op = COMBINE_ADD});
   }
-  FOR_EACH_REF(role, classify_carried(draft->facts, loop)) {
-    if (!is_reduction(draft, role))
+  Roles roles = classify_carried(draft->facts, loop);
+  const Role *leader = only_leader(draft, loop, roles);
+  FOR_EACH_REF(role, roles) {
+    bool is_payload = leader && role->kind == CARRIED_PAYLOAD;
+    if ((!is_payload && !is_reduction(draft, role)) || (leader && role->fold.nan == NAN_RESTARTS))
       return false;
-    PUSH(inner->reductions, (InnerReduction){role->carried->var, role->fold});
+    ChoicePart part = role != leader ? CHOICE_NONE : role->keeps_ties ? CHOICE_FIRST : CHOICE_LAST;
+    PUSH(inner->reductions, is_payload ? (InnerReduction){role->carried->var, {.op = COMBINE_LAST}, CHOICE_PAYLOAD}
+                                       : (InnerReduction){role->carried->var, role->fold, part});
   }
   return true;
 }
@@ -193,13 +233,14 @@ bool describe_inner_loops(Draft *draft) {
     bool only_reduces = !draft->checker && !has_ordered_call(draft, loop->stmt) && find_reductions(draft, loop, inner);
     inner->is_independent = only_reduces && make_memory_independent(draft, loop, false);
     inner->is_independent_but_for_updates =
-        only_reduces && !inner->is_independent && draft_is_for_gpu(draft) && make_memory_independent(draft, loop, true);
+        only_reduces && !inner->is_independent && !has_choice(inner) && draft_is_for_gpu(draft) && make_memory_independent(draft, loop, true);
     if (!inner->is_independent && !inner->is_independent_but_for_updates)
       inner->reductions.count = 0;
     inner->keeps_fixed_elements_apart = !inner->is_independent && keeps_fixed_elements_apart(draft, loop);
     FOR_EACH_REF(reduction, inner->reductions)
       inner->is_independent_without_nan |= inner->is_independent && reduction->fold.nan == NAN_RESTARTS;
-    inner->is_independent &= !inner->is_independent_without_nan;
+    inner->is_independent_but_for_choice = inner->is_independent && has_choice(inner);
+    inner->is_independent &= !inner->is_independent_without_nan && !inner->is_independent_but_for_choice;
   }
   return true;
 }

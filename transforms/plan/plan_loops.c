@@ -33,7 +33,7 @@ static Stage *const stages[] = {
     guard_private_clause, // what a clause made private is reached by its copy alone
     describe_inner_loops, // back ends know which inner loops they may reorder
     prepare_sweeps,       // ranges, guards, the search, prefixes and inspections are in place
-    describe_bands,       // a loop that is repeated knows what each iteration touches
+    describe_bands,       // a loop that is repeated, or for a GPU, knows what each iteration touches
     add_main_sweep,       // the plan is whole
 };
 // clang-format on

@@ -8,13 +8,14 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { DEFAULT_SHARED_BYTES = 48 << 10 };
+enum { DEFAULT_SHARED_BYTES = 48 << 10, STAGE_BYTES = 32 << 20 };
 
 const char prange_dev_name[] = "cuda";
 const char prange_dev_assertion[] = "an assertion failed";
 
 static cudaMemPool_t pools[MAX_DEVICES];
 static cudaEvent_t milestones[MAX_DEVICES][PRANGE_RELAY_DEPTH];
+static cudaEvent_t exchanges[MAX_DEVICES][2]; // the queue at the latest one, and at the one before
 static _Thread_local struct {
   int device;
   cudaStream_t stream;
@@ -116,6 +117,9 @@ const char *prange_dev_start(DeviceLimits *limits) {
   }
   for (int i = 0; !error && i < PRANGE_RELAY_DEPTH; i++)
     error = cudaEventCreateWithFlags(&milestones[entered.device][i], cudaEventDisableTiming);
+  for (int i = 0; !error && i < 2; i++)
+    error = cudaEventCreateWithFlags(&exchanges[entered.device][i], cudaEventDisableTiming);
+  limits->stage_bytes = STAGE_BYTES;
   struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
                                         .location = {cudaMemLocationTypeDevice, entered.device}};
   if (!error)
@@ -137,17 +141,29 @@ const char *prange_dev_allocate_for_user(void **memory, size_t bytes) { return r
 const char *prange_dev_release_for_user(void *memory) { return reason(cudaFree(memory)); }
 const char *prange_dev_allocate_mailbox(void **memory, size_t bytes) { return reason(cudaMallocHost(memory, bytes)); }
 
-static bool is_pinned(const void *host) {
-  struct cudaPointerAttributes attributes;
-  return cudaPointerGetAttributes(&attributes, host) == cudaSuccess && attributes.type == cudaMemoryTypeHost;
+const char *prange_dev_exchange(const Transfer *transfers, int count) {
+  cudaEvent_t *events = exchanges[entered.device], previous = events[0];
+  events[0] = events[1];
+  events[1] = previous;
+  cudaError_t error = cudaEventRecord(events[0], entered.stream);
+  return reason(error ? error : prange_stage(entered.device, transfers, count, previous, entered.stream));
+}
+
+const char *prange_dev_finish_exchanges(void) { return reason(prange_finish_staging(entered.device)); }
+
+static const char *copy_in_chunks(Transfer transfer) {
+  cudaError_t error = cudaStreamSynchronize(entered.stream);
+  if (!error)
+    error = prange_stage(entered.device, &transfer, 1, NULL, entered.stream);
+  cudaError_t later = prange_finish_staging(entered.device);
+  return reason(error ? error : later);
 }
 
 static const char *copy(void *to, const void *from, size_t bytes, bool to_device) {
-  bool is_direct = is_pinned(to_device ? from : to);
-  if (bytes >= STAGING_THRESHOLD && !is_direct) {
-    const char *error = prange_dev_wait();
-    return error ? error : reason(prange_staged_copy(entered.device, to, from, bytes, to_device));
-  }
+  char *host = to_device ? (char *)from : to, *device = to_device ? to : (char *)from;
+  bool is_direct = prange_is_pinned(host);
+  if (bytes >= STAGING_THRESHOLD && !is_direct)
+    return copy_in_chunks((Transfer){host, device, (long)bytes, to_device});
   const char *error = reason(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, entered.stream));
   bool has_left_the_host = to_device && !is_direct; // the driver copies ordinary memory aside at once
   return error || has_left_the_host ? error : prange_dev_wait();
@@ -159,6 +175,8 @@ const char *prange_dev_download(void *to, const void *from, size_t bytes) { retu
 const char *prange_dev_move(void *to, const void *from, size_t bytes) {
   return reason(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, entered.stream));
 }
+
+const char *prange_dev_clear(void *memory, size_t bytes) { return reason(cudaMemsetAsync(memory, 0, bytes, entered.stream)); }
 
 // ---- Kernels
 

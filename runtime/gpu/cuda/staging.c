@@ -1,30 +1,39 @@
 // runtime/gpu/cuda/staging.c: each thread moves chunks through two pinned buffers, filling one while the other travels.
 #include "runtime/gpu/cuda/staging.h"
 #include "runtime/cpu/support.h"
-#include "runtime/gpu/device.h"
 #include "runtime/gpu/ranges.h"
 #include <string.h>
 
-// A chunk is long enough to repay its calls to the driver, and short enough to stay in a core's cache.
-enum { MOST_LANES = 16, LARGEST_CHUNK = 1 << 20, SMALLEST_CHUNK = 256 << 10 };
+// Longer chunks repay their calls to the driver better, but pinned memory is slow to get.
+enum { MOST_LANES = 16, LARGEST_CHUNK = 2 << 20, SMALLEST_CHUNK = 256 << 10, CHUNKS_PER_LANE = 2 };
+
+typedef struct Slot {
+  char *buffer; // NULL if no pinned memory was to be had; the driver then stages the chunk
+  long capacity;
+  cudaEvent_t done;
+  Transfer chunk; // the last one; empty once it is complete
+} Slot;
 
 typedef struct Lane {
   cudaStream_t stream;
-  cudaEvent_t done[2];
-  char *buffers; // NULL until the lane is ready
+  cudaEvent_t uploaded;
+  Slot slots[2];
+  int next;
 } Lane;
 
-typedef struct Copy {
+typedef struct Job {
   int device;
-  char *to;
-  const char *from;
-  long bytes, chunk;
-  bool to_device;
-  long next; // the first byte that no lane has taken
+  const Transfer *transfers;
+  int count;
+  long chunk_bytes;
+  long taken[2]; // chunks of the downloads, and of the uploads
+  cudaEvent_t ready;
+  cudaStream_t stream;
   cudaError_t error;
-} Copy;
+} Job;
 
 static Lane lanes[MAX_DEVICES][MOST_LANES];
+static int lanes_in_use[MAX_DEVICES];
 
 #define TRY(call)                                                                                                      \
   do {                                                                                                                 \
@@ -33,76 +42,131 @@ static Lane lanes[MAX_DEVICES][MOST_LANES];
       return error_;                                                                                                   \
   } while (0)
 
+bool prange_is_pinned(const void *host) {
+  struct cudaPointerAttributes attributes;
+  return cudaPointerGetAttributes(&attributes, host) == cudaSuccess && attributes.type == cudaMemoryTypeHost;
+}
+
 static cudaError_t prepare(Lane *lane) {
-  if (lane->buffers)
-    return cudaSuccess;
-  if (!lane->stream)
-    TRY(cudaStreamCreateWithFlags(&lane->stream, cudaStreamNonBlocking));
-  for (int side = 0; side < 2; side++)
-    if (!lane->done[side])
-      TRY(cudaEventCreateWithFlags(&lane->done[side], cudaEventDisableTiming));
-  return cudaMallocHost((void **)&lane->buffers, 2L * LARGEST_CHUNK);
+  cudaEvent_t *events[] = {&lane->uploaded, &lane->slots[0].done, &lane->slots[1].done};
+  for (size_t i = 0; i < sizeof events / sizeof(cudaEvent_t *); i++)
+    if (!*events[i])
+      TRY(cudaEventCreateWithFlags(events[i], cudaEventDisableTiming));
+  return lane->stream ? cudaSuccess : cudaStreamCreateWithFlags(&lane->stream, cudaStreamNonBlocking);
 }
 
-static Range take_chunk(Copy *copy) {
-  long low = __atomic_fetch_add(&copy->next, copy->chunk, __ATOMIC_RELAXED);
-  return (Range){low, min_long(low + copy->chunk, copy->bytes)};
-}
-
-static char *buffer(const Lane *lane, int side) { return lane->buffers + (long)side * LARGEST_CHUNK; }
-
-static cudaError_t send_chunks(Copy *copy, Lane *lane) {
-  Range chunk;
-  for (int side = 0; !range_is_empty(chunk = take_chunk(copy)); side ^= 1) {
-    size_t size = (size_t)range_size(chunk);
-    TRY(cudaEventSynchronize(lane->done[side]));
-    memcpy(buffer(lane, side), copy->from + chunk.low, size);
-    TRY(cudaMemcpyAsync(copy->to + chunk.low, buffer(lane, side), size, cudaMemcpyHostToDevice, lane->stream));
-    TRY(cudaEventRecord(lane->done[side], lane->stream));
-  }
-  return cudaStreamSynchronize(lane->stream);
-}
-
-static cudaError_t receive_chunks(Copy *copy, Lane *lane) {
-  Range arriving = {0};
-  for (int side = 0;; side ^= 1) {
-    Range chunk = take_chunk(copy);
-    if (!range_is_empty(chunk)) {
-      TRY(cudaMemcpyAsync(buffer(lane, side), copy->from + chunk.low, (size_t)range_size(chunk), cudaMemcpyDeviceToHost,
-                          lane->stream));
-      TRY(cudaEventRecord(lane->done[side], lane->stream));
-    }
-    if (!range_is_empty(arriving)) {
-      TRY(cudaEventSynchronize(lane->done[side ^ 1]));
-      memcpy(copy->to + arriving.low, buffer(lane, side ^ 1), (size_t)range_size(arriving));
-    }
-    if (range_is_empty(chunk))
-      return cudaSuccess;
-    arriving = chunk;
+// A slot has one of two sizes, so it grows at most once.
+static void make_room(Slot *slot, long bytes) {
+  if (bytes <= slot->capacity)
+    return;
+  if (slot->buffer)
+    (void)cudaFreeHost(slot->buffer);
+  slot->capacity = bytes <= LARGEST_CHUNK / 2 ? LARGEST_CHUNK / 2 : LARGEST_CHUNK;
+  if (cudaMallocHost((void **)&slot->buffer, (size_t)slot->capacity) != cudaSuccess) {
+    (void)cudaGetLastError();
+    slot->buffer = NULL;
   }
 }
 
-static cudaError_t work_lane(Copy *copy, Lane *lane) {
-  TRY(cudaSetDevice(copy->device));
-  if (prepare(lane) != cudaSuccess) // no pinned memory: the other lanes, or the driver, take over
+static cudaError_t complete(Slot *slot) {
+  Transfer chunk = slot->chunk;
+  if (!chunk.bytes)
     return cudaSuccess;
-  return copy->to_device ? send_chunks(copy, lane) : receive_chunks(copy, lane);
+  slot->chunk.bytes = 0;
+  TRY(cudaEventSynchronize(slot->done));
+  if (!chunk.is_upload && chunk.host)
+    memcpy(chunk.host, slot->buffer, (size_t)chunk.bytes);
+  return cudaSuccess;
+}
+
+// The chunk before it then completes, while this one travels.
+static cudaError_t start(Lane *lane, Transfer chunk) {
+  Slot *slot = &lane->slots[lane->next];
+  lane->next ^= 1;
+  TRY(complete(slot));
+  bool is_direct = prange_is_pinned(chunk.host);
+  if (!is_direct)
+    make_room(slot, chunk.bytes);
+  is_direct |= !slot->buffer;
+  void *near = is_direct ? chunk.host : slot->buffer;
+  if (chunk.is_upload && !is_direct)
+    memcpy(near, chunk.host, (size_t)chunk.bytes);
+  TRY(chunk.is_upload ? cudaMemcpyAsync(chunk.device, near, (size_t)chunk.bytes, cudaMemcpyHostToDevice, lane->stream)
+                      : cudaMemcpyAsync(near, chunk.device, (size_t)chunk.bytes, cudaMemcpyDeviceToHost, lane->stream));
+  slot->chunk = chunk;
+  slot->chunk.host = is_direct ? NULL : chunk.host;
+  return cudaEventRecord(slot->done, lane->stream);
+}
+
+// Empty if there is none left.
+static Transfer take_chunk(Job *job, bool is_upload) {
+  long number = __atomic_fetch_add(&job->taken[is_upload], 1, __ATOMIC_RELAXED);
+  for (const Transfer *whole = job->transfers; whole < job->transfers + job->count; whole++) {
+    long chunks = whole->is_upload == is_upload ? divide_up(whole->bytes, job->chunk_bytes) : 0;
+    long at = number * job->chunk_bytes;
+    if (number < chunks)
+      return (Transfer){whole->host + at, whole->device + at, min_long(job->chunk_bytes, whole->bytes - at), is_upload};
+    number -= chunks;
+  }
+  return (Transfer){0};
+}
+
+static cudaError_t move_chunks(Job *job, Lane *lane, bool is_upload) {
+  bool has_moved = false;
+  for (Transfer chunk; (chunk = take_chunk(job, is_upload)).bytes; has_moved = true) {
+    if (!has_moved && !is_upload && job->ready)
+      TRY(cudaStreamWaitEvent(lane->stream, job->ready, 0));
+    TRY(start(lane, chunk));
+  }
+  if (!has_moved || !is_upload)
+    return cudaSuccess;
+  TRY(cudaEventRecord(lane->uploaded, lane->stream));
+  return cudaStreamWaitEvent(job->stream, lane->uploaded, 0);
+}
+
+// Half of the lanes begin with each direction, and then help the others.
+static cudaError_t work_lane(Job *job, long index) {
+  Lane *lane = &lanes[job->device][index];
+  TRY(cudaSetDevice(job->device));
+  TRY(prepare(lane));
+  TRY(move_chunks(job, lane, index % 2 == 0));
+  return move_chunks(job, lane, index % 2 != 0);
+}
+
+static cudaError_t drain_lane(Job *job, long index) {
+  Lane *lane = &lanes[job->device][index];
+  TRY(cudaSetDevice(job->device));
+  cudaError_t first = complete(&lane->slots[lane->next]), second = complete(&lane->slots[lane->next ^ 1]);
+  return first ? first : second;
 }
 
 static void run_lane(long index, void *context) {
-  Copy *copy = context;
-  cudaError_t error = work_lane(copy, &lanes[copy->device][index]);
+  Job *job = context;
+  cudaError_t error = job->count ? work_lane(job, index) : drain_lane(job, index);
   if (error != cudaSuccess)
-    __atomic_store_n(&copy->error, error, __ATOMIC_RELAXED);
+    __atomic_store_n(&job->error, error, __ATOMIC_RELAXED);
 }
 
-cudaError_t prange_staged_copy(int device, void *to, const void *from, size_t bytes, bool to_device) {
-  long count = min_long(min_long(prange_thread_count(), MOST_LANES), (long)bytes / (2L * SMALLEST_CHUNK));
-  Copy copy = {.device = device, .to = to, .from = from, .bytes = (long)bytes, .to_device = to_device};
-  copy.chunk = min_long(round_up(copy.bytes / (2 * count), 4096), LARGEST_CHUNK);
-  prange_for_each((int)count, count, run_lane, &copy);
-  if (copy.next > 0 || copy.error != cudaSuccess)
-    return copy.error;
-  TRY(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
-  return cudaStreamSynchronize(NULL);
+cudaError_t prange_stage(int device, const Transfer *transfers, int count, cudaEvent_t ready, cudaStream_t stream) {
+  long bytes = 0;
+  for (int i = 0; i < count; i++)
+    bytes += transfers[i].bytes;
+  if (!bytes)
+    return cudaSuccess;
+  long most = min_long(prange_thread_count(), MOST_LANES);
+  long lane_count = max_long(min_long(most, bytes / ((long)CHUNKS_PER_LANE * SMALLEST_CHUNK)), 1);
+  Job job = {.device = device, .transfers = transfers, .count = count, .ready = ready, .stream = stream};
+  job.chunk_bytes = min_long(round_up(divide_up(bytes, CHUNKS_PER_LANE * lane_count), 4096), LARGEST_CHUNK);
+  lanes_in_use[device] = (int)max_long(lanes_in_use[device], lane_count);
+  prange_for_each((int)lane_count, lane_count, run_lane, &job);
+  return job.error;
+}
+
+cudaError_t prange_finish_staging(int device) {
+  Job job = {.device = device};
+  int count = lanes_in_use[device];
+  lanes_in_use[device] = 0;
+  if (count)
+    prange_for_each(count, count, run_lane, &job);
+  return job.error;
 }

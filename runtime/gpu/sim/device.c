@@ -17,6 +17,8 @@
 
 enum { ALIGNMENT = 64, MULTIPROCESSORS = 2, THREADS_PER_MULTIPROCESSOR = 512, SHARED_BYTES = 99 << 10 };
 
+enum { STAGE_BYTES = 128 << 10 };
+
 typedef struct Block {
   Range used, pages; // one inaccessible page lies on either side of `pages`
   int device;
@@ -59,7 +61,7 @@ const char *prange_dev_enter(int device, void *stream) {
 void prange_dev_exit(void) {}
 
 const char *prange_dev_start(DeviceLimits *limits) {
-  *limits = (DeviceLimits){MULTIPROCESSORS, THREADS_PER_MULTIPROCESSOR, SHARED_BYTES, 1 << 20};
+  *limits = (DeviceLimits){MULTIPROCESSORS, THREADS_PER_MULTIPROCESSOR, SHARED_BYTES, 1 << 20, STAGE_BYTES};
   return NULL;
 }
 
@@ -167,6 +169,21 @@ static const char *copy(void *to, const void *from, size_t bytes, const void *on
 const char *prange_dev_upload(void *to, const void *from, size_t bytes) { return copy(to, from, bytes, to); }
 const char *prange_dev_download(void *to, const void *from, size_t bytes) { return copy(to, from, bytes, from); }
 const char *prange_dev_move(void *to, const void *from, size_t bytes) { return copy(to, from, bytes, to); }
+
+const char *prange_dev_clear(void *memory, size_t bytes) {
+  memset(memory, 0, bytes);
+  return lasting_fault;
+}
+
+const char *prange_dev_exchange(const Transfer *transfers, int count) {
+  const char *error = NULL;
+  for (const Transfer *at = transfers; !error && at < transfers + count; at++)
+    error = at->is_upload ? prange_dev_upload(at->device, at->host, (size_t)at->bytes)
+                          : prange_dev_download(at->host, at->device, (size_t)at->bytes);
+  return error;
+}
+
+const char *prange_dev_finish_exchanges(void) { return lasting_fault; }
 
 // ---- Kernels
 

@@ -16,7 +16,7 @@ typedef struct Thread {
   State state;
   Fiber *fiber; // NULL until it has had to wait
   int line;
-  unsigned mask, offered, received;
+  unsigned mask, offered, received, votes;
   int source;
 } Thread;
 
@@ -89,13 +89,23 @@ unsigned prange_sim_shuffle(unsigned mask, unsigned value, int lane) {
   return thread->received;
 }
 
+unsigned prange_sim_vote(unsigned mask, int vote) {
+  const Thread *thread = &block.threads[block.running];
+  prange_sim_shuffle(mask, vote != 0, block.running % PRANGE_WARP);
+  return thread->votes;
+}
+
 static bool release_shuffle(Thread *warp, unsigned mask) {
-  for (unsigned left = mask; left; left &= left - 1)
+  unsigned votes = 0;
+  for (unsigned left = mask; left; left &= left - 1) {
     if (warp[__builtin_ctz(left)].state != AT_SHUFFLE || warp[__builtin_ctz(left)].mask != mask)
       return false;
+    votes |= warp[__builtin_ctz(left)].offered ? left & -left : 0;
+  }
   for (unsigned left = mask; left; left &= left - 1) {
     Thread *thread = &warp[__builtin_ctz(left)];
     thread->received = warp[thread->source].offered;
+    thread->votes = votes;
     thread->state = READY;
   }
   return true;

@@ -25,6 +25,7 @@ enum {
   PRANGE_GPU_BOUNDED = 16,    // the range is known
   PRANGE_GPU_LOCATED = 32,    // the base is known
   PRANGE_GPU_IN_PLACE = 64,   // it is device memory
+  PRANGE_GPU_FRESH = 128, // the function has allocated it, and may free it unseen
 };
 
 // Memory that a loop reaches through one pointer.
@@ -57,6 +58,7 @@ typedef struct prange_gpu {
   struct prange_holdings *holdings;
   const char *device_array; // the name of one that is device memory
   int device, has_read_device, is_empty, is_in_order, has_effects;
+  void *workspace;
   int is_elsewhere; // its memory is not on its leader's device
   struct {
     void *to;
@@ -76,6 +78,8 @@ void prange_gpu_overwrite(prange_gpu *gpu, int array, int is_overwritten);
 int prange_gpu_must_measure(const prange_gpu *gpu, int array);
 long prange_gpu_allocation_start(const prange_gpu *gpu, int array);
 long prange_gpu_allocation_end(const prange_gpu *gpu, int array);
+// Whether it is device memory, in an allocation that holds no other array that could conflict with it.
+int prange_gpu_stands_alone(const prange_gpu *gpu, int array);
 // Takes the device, and returns 1; or returns 0 if the CPU should run the loop.
 int prange_gpu_begin(prange_gpu *gpu, double work);
 // For a loop that is empty, or whose guard has failed. Each ends the run and returns 0 if the user's code can take
@@ -110,6 +114,7 @@ typedef enum prange_gpu_layout {
   PRANGE_GPU_GRID,   // `extent` iterations along each axis, in any order
   PRANGE_GPU_SHARES, // each thread has consecutive iterations
   PRANGE_GPU_TILES,  // a contraction of extent[2] times extent[1] rows by extent[0] columns
+  PRANGE_GPU_SCAN,   // a block for each `unroll` iterations of each of its threads
   PRANGE_GPU_SINGLE,
 } prange_gpu_layout;
 
@@ -124,6 +129,8 @@ enum {
   PRANGE_GPU_UPDATES_COLLIDE = 128, // so a team cannot share a private copy of an array
   PRANGE_GPU_NEEDS_WARPS = 256,     // along the first axis, unless one block covers that
   PRANGE_GPU_LEADS = 512,           // its result comes only with prange_gpu_collect
+  PRANGE_GPU_IS_FINAL = 1024, // no kernel of its function comes after it
+  PRANGE_GPU_IS_SCAN = 2048, // it leaves or uses a prange_prefix
 };
 
 typedef struct prange_gpu_bins {
@@ -137,6 +144,12 @@ typedef struct prange_gpu_scratch {
   int needs_shared;
   prange_pad device;
 } prange_gpu_scratch;
+
+// Iteration i touches [low, high) + i * stride + j * column_stride, for j below the sweep's band_columns.
+typedef struct prange_gpu_band {
+  int array, writes;
+  long low, high, stride, column_stride;
+} prange_gpu_band;
 
 typedef struct prange_gpu_argument {
   void *value;
@@ -153,6 +166,7 @@ typedef struct prange_gpu_sweep {
   long extent[3];
   int unroll;    // iterations of a thread along the first axis
   long block[3]; // the user's clause, or zeros
+  int block_width; // the compiler's advice, or 0
 
   long team_trips;   // if threads can share inner loops: how long those are
   long team_element; // and the element's size, if each iteration has its own stretch of an array
@@ -163,6 +177,7 @@ typedef struct prange_gpu_sweep {
   int bins_count;
   prange_gpu_scratch *scratches;
   int scratch_count;
+  long cleared_bytes; // of a workspace for this kernel alone
   const prange_gpu_argument *arguments; // those after the prange_launch
   int argument_count;
 
@@ -170,6 +185,11 @@ typedef struct prange_gpu_sweep {
   long result_size;
   const char *result_name;
   prange_prefix *prefix; // filled in by a prefix sweep
+
+  // If it can run in stages: all that it touches, and its iterations, which lie along one axis.
+  const prange_gpu_band *bands;
+  int band_count, trips_axis;
+  long band_columns, first, trips;
 
   // For --tune.
   struct prange_tunable *tunable;
@@ -179,6 +199,10 @@ typedef struct prange_gpu_sweep {
   int image_axis;    // of a convolution: which `extent` counts the pixels
   long image_height; // and the trips of their last loop but one; otherwise 0
 } prange_gpu_sweep;
+
+// Into how many slices to cut the `trips` of each iteration's inner loop, or 0. It also provides the workspace for their
+// results. With `is_across`, neighbouring iterations have neighbouring addresses.
+long prange_gpu_slice(prange_gpu *gpu, long iterations, long trips, long reductions, long is_across);
 
 // Returns 0 if the sweep could not start; then nothing has changed.
 int prange_gpu_run(prange_gpu *gpu, prange_gpu_sweep *sweep);

@@ -29,6 +29,7 @@ typedef struct prange_signals {
 // The first parameter of every kernel.
 typedef struct prange_launch {
   int team;       // the threads that work on one iteration together
+  long first, end; // the iterations of this launch, for a kernel that can run in stages
   long share;     // the consecutive iterations of one thread, where order matters
   void *partials; // a state for each block, or for each block's worth of shares
   void *shares;   // of a prefix sweep: a state for each share
@@ -38,6 +39,7 @@ typedef struct prange_launch {
   long mapping_count;
   const prange_cell *received; // from the kernel before; null if the parameters have those values
   prange_cell *passed;         // to the next
+  long *workspace;             // for slices, which outlast the kernel; or cleared for this kernel
 } prange_launch;
 
 // What a prefix sweep leaves for the sweeps that continue from it.

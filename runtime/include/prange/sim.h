@@ -2,11 +2,12 @@
 #pragma once
 
 // A kernel that is compiled at run time reaches each of these through a pointer, which the tuner sets.
-#define PRANGE_SIM_IMPORTS(X) X(prange_sim) X(prange_sim_sync_block) X(prange_sim_shuffle)
+#define PRANGE_SIM_IMPORTS(X) X(prange_sim) X(prange_sim_sync_block) X(prange_sim_shuffle) X(prange_sim_vote)
 #ifdef PRANGE_VARIANT
 #define prange_sim (*prange_sim_import)
 #define prange_sim_sync_block (*prange_sim_sync_block_import)
 #define prange_sim_shuffle (*prange_sim_shuffle_import)
+#define prange_sim_vote (*prange_sim_vote_import)
 #define PRANGE_SIM_EXTERN
 #pragma GCC visibility push(default)
 #else
@@ -32,6 +33,7 @@ PRANGE_SIM_EXTERN struct prange_sim_place {
 void prange_sim_sync_block(int line);
 // Waits for the lanes in `mask`, and returns the value that `lane` gave.
 unsigned prange_sim_shuffle(unsigned mask, unsigned value, int lane);
+unsigned prange_sim_vote(unsigned mask, int vote); // likewise, and returns a bit for each lane that says yes
 // Ends the program with a message if a GPU could not reach the address.
 void prange_sim_check_address(long address);
 

@@ -21,6 +21,15 @@ static PRANGE_DEVICE unsigned char *scratch(const prange_pad &pad, long lane_byt
   return (unsigned char *)pad.pool + block_in_grid() * threads * pad.bytes + scratch_offset(pad, lane_bytes);
 }
 
+// The results of slices, from one kernel to the next.
+template <class T> PRANGE_DEVICE void keep(const prange_launch &launch, long cell, T value) {
+  *reinterpret_cast<T *>(launch.workspace + cell) = value;
+}
+
+template <class T> PRANGE_DEVICE T kept(const prange_launch &launch, long cell) {
+  return *reinterpret_cast<const T *>(launch.workspace + cell);
+}
+
 // All threads call this before any calls `translate`, which device functions can then do without a parameter.
 static PRANGE_DEVICE void share_mappings(const prange_launch &launch) {
   if (thread_in_block() == 0) {

@@ -22,6 +22,7 @@ static __device__ __forceinline__ char *shared_memory() {
 
 #define PRANGE_KERNEL(...) ((const void *)__VA_ARGS__)
 #define PRANGE_UNROLL _Pragma("unroll")
+#define PRANGE_UNROLL_BY_4 _Pragma("unroll 4")
 #define PRANGE_NO_UNROLL _Pragma("unroll 1")
 #endif
 

@@ -34,14 +34,21 @@ template <class State, class Merge> struct Reduction {
     return earlier;
   }
 
-  // What the earlier threads of the block have, and what all have.
-  PRANGE_DEVICE Scan scan_block(State state) const {
+  // What the lanes up to this one have.
+  PRANGE_DEVICE State scan_warp(State state) const {
     int lane = lane_in_warp();
     for (int gap = 1; gap < PRANGE_WARP; gap *= 2) {
       State earlier = shuffle(~0u, state, lane >= gap ? lane - gap : lane);
       if (lane >= gap)
         state = join(earlier, state);
     }
+    return state;
+  }
+
+  // What the earlier threads of the block have, and what all have.
+  PRANGE_DEVICE Scan scan_block(State state) const {
+    int lane = lane_in_warp();
+    state = scan_warp(state);
     State in_warp = shuffle(~0u, state, lane > 0 ? lane - 1 : 0);
     State *slots = warp_slots<State>();
     if (lane == PRANGE_WARP - 1)
@@ -74,11 +81,13 @@ template <class State, class Merge> struct Reduction {
     long each = (count + threads_in_block() - 1) / threads_in_block();
     long begin = thread_in_block() * each, end = least(begin + each, count);
     State state = identity;
+    PRANGE_UNROLL_BY_4
     for (long i = begin; i < end; i++)
       merge(state, partials[i]);
     Scan scan = scan_block(state);
     state = join(seed, scan.before);
-    for (long i = begin; launch.shares && i < end; i++) {
+    PRANGE_UNROLL_BY_4
+    for (long i = launch.shares ? begin : end; i < end; i++) {
       State own = partials[i];
       partials[i] = state;
       merge(state, own);

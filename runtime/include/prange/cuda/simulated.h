@@ -25,6 +25,9 @@ static inline unsigned __shfl_sync(unsigned mask, unsigned value, int lane) {
   return prange_sim_shuffle(mask, value, lane);
 }
 
+static inline unsigned __ballot_sync(unsigned mask, bool vote) { return prange_sim_vote(mask, vote); }
+
+static inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 static inline int __popcll(unsigned long bits) { return __builtin_popcountl(bits); }
 static inline int __clzll(long bits) { return bits ? __builtin_clzl(bits) : 64; }
 static inline int __ffsll(long bits) { return __builtin_ffsl(bits); }
@@ -73,4 +76,5 @@ template <auto kernel> static void run_thread(void **arguments) { call_with(kern
 
 #define PRANGE_KERNEL(...) ((const void *)prange::run_thread<__VA_ARGS__>)
 #define PRANGE_UNROLL
+#define PRANGE_UNROLL_BY_4
 #define PRANGE_NO_UNROLL

@@ -4,6 +4,36 @@
 
 namespace prange {
 
+// Unrolled steps have no branch between them, so their loads overlap.
+template <int unroll, class Index, class Stride, class Body>
+PRANGE_DEVICE void spread_slice(Index index, Stride stride, Index count, Body body) {
+  PRANGE_NO_UNROLL
+  for (; index + (unroll - 1) * stride < count; index += unroll * stride) {
+    PRANGE_UNROLL
+    for (int step = 0; step < unroll; step++)
+      body(index + step * stride);
+  }
+  PRANGE_UNROLL
+  for (int step = 0; step < unroll - 1; step++)
+    if (index + step * stride < count)
+      body(index + step * stride);
+}
+
+// In the type of the loop's counter, the compiler sees which loads the rows have in common.
+template <int rows, class Counter, class Body> PRANGE_DEVICE void spread_strip(long strip, long count, Body body) {
+  long first = strip * rows;
+  if (first + rows <= least<long>(count, sizeof(Counter) < 8 ? __INT_MAX__ : count)) {
+    Counter start = prange_opaque((Counter)first);
+    PRANGE_UNROLL
+    for (int row = 0; row < rows; row++)
+      body(start + row);
+  } else {
+    PRANGE_NO_UNROLL
+    for (long index = first; index < least(first + rows, count); index++)
+      body(index);
+  }
+}
+
 // Neighbouring threads that run one iteration together: all compute its scalars, and they share out its inner loops.
 // The size is a power of two. A team larger than a warp is the whole block.
 struct Team {
@@ -24,19 +54,8 @@ struct Team {
       __syncwarp(mask);
   }
 
-  // Unrolled steps have no branch between them, so their loads overlap.
   template <int unroll, class Index, class Body> PRANGE_DEVICE void spread(Index count, Body body) const {
-    Index index = lane;
-    PRANGE_NO_UNROLL
-    for (; index + (unroll - 1) * size < count; index += unroll * size) {
-      PRANGE_UNROLL
-      for (int step = 0; step < unroll; step++)
-        body(index + step * size);
-    }
-    PRANGE_UNROLL
-    for (int step = 0; step < unroll - 1; step++)
-      if (index + step * size < count)
-        body(index + step * size);
+    spread_slice<unroll>((Index)lane, size, count, body);
   }
 
   // Every member gets the same bits: the members' values, folded with the leader's first.
@@ -57,41 +76,72 @@ struct Team {
     __syncthreads();
     return value;
   }
+
+  // Joins the members' argmins or argmaxes. A `stamp` counts the steps up to a member's last change, or is 0.
+  template <class Stamp, class T, class... Payloads>
+  PRANGE_DEVICE void choose(bool is_max, bool keeps_first, Stamp stamp, T &best, Payloads &...payloads) const {
+    struct Candidate {
+      T value;
+      Stamp stamp;
+    } winner = reduce(Candidate{best, stamp}, [=](Candidate a, Candidate b) {
+      bool wins_tie = b.value == a.value && (b.stamp < a.stamp) == keeps_first;
+      return b.stamp && (!a.stamp || (is_max ? b.value > a.value : b.value < a.value) || wins_tie) ? b : a;
+    });
+    best = winner.value;
+    ((payloads = take(stamp && stamp == winner.stamp, payloads)), ...);
+  }
+
+  // The value of the member that `is_chosen`, or else the leader's.
+  template <class T> PRANGE_DEVICE T take(bool is_chosen, T value) const {
+    struct Offer {
+      T value;
+      bool is_chosen;
+    };
+    return reduce(Offer{value, is_chosen}, [](Offer a, Offer b) { return b.is_chosen ? b : a; }).value;
+  }
+};
+
+// The iterations along one axis of the grid: all up to a count, or those of one stage.
+struct Span {
+  long first, end;
+
+  PRANGE_DEVICE Span(long count) : first(0), end(count) {}
+  PRANGE_DEVICE Span(const prange_launch &launch) : first(launch.first), end(launch.end) {}
 };
 
 // Most threads make one trip, so the compiler must not spend instructions on preparing for more.
-template <class Body> PRANGE_DEVICE void stride_over(long first, long stride, long count, Body body) {
+template <class Body> PRANGE_DEVICE void stride_over(long first, long stride, Span span, Body body) {
   PRANGE_NO_UNROLL
-  for (long index = first; index < count; index += stride)
+  for (long index = span.first + first; index < span.end; index += stride)
     body(prange_opaque(index));
 }
 
-// Each covers `count` iterations with one axis of the grid, however large that is.
-template <class Body> PRANGE_DEVICE void spread_x(const Team &team, long count, Body body) {
+// Each covers a span with one axis of the grid, however large that is.
+template <class Body> PRANGE_DEVICE void spread_x(const Team &team, Span span, Body body) {
   long teams = team.divide(blockDim.x);
-  stride_over(blockIdx.x * teams + team.divide(threadIdx.x), gridDim.x * teams, count, body);
+  stride_over(blockIdx.x * teams + team.divide(threadIdx.x), gridDim.x * teams, span, body);
 }
 
-template <class Body> PRANGE_DEVICE void spread_y(long count, Body body) {
-  stride_over(blockIdx.y * blockDim.y + threadIdx.y, gridDim.y * blockDim.y, count, body);
+template <class Body> PRANGE_DEVICE void spread_y(Span span, Body body) {
+  stride_over(blockIdx.y * blockDim.y + threadIdx.y, gridDim.y * blockDim.y, span, body);
 }
 
-template <class Body> PRANGE_DEVICE void spread_z(long count, Body body) {
-  stride_over(blockIdx.z * blockDim.z + threadIdx.z, gridDim.z * blockDim.z, count, body);
+template <class Body> PRANGE_DEVICE void spread_z(Span span, Body body) {
+  stride_over(blockIdx.z * blockDim.z + threadIdx.z, gridDim.z * blockDim.z, span, body);
 }
 
 // For small bodies, a warp takes a run of `steps` times its width, and `visit` gets each thread's first iteration in
-// it. The block's width is a multiple of a warp's, or else covers `count`.
-template <int steps, class Visit> PRANGE_DEVICE void spread_runs(long count, Visit visit) {
+// it. The block's width is a multiple of a warp's, or else covers the span.
+template <int steps, class Visit> PRANGE_DEVICE void spread_runs(Span span, Visit visit) {
   unsigned lane = threadIdx.x % PRANGE_WARP;
   long first = (long)blockIdx.x * (blockDim.x * steps) + ((threadIdx.x - lane) * steps + lane);
-  stride_over(first, (long)gridDim.x * (blockDim.x * steps), count, visit);
+  stride_over(first, (long)gridDim.x * (blockDim.x * steps), span, visit);
 }
 
 // In the type of the loop's counter, the steps differ only in the constant offsets of their loads and stores.
-template <int steps, class Counter, class Body> PRANGE_DEVICE void spread_x(long count, Body body) {
-  long whole_runs_below = least<long>(count, sizeof(Counter) < 8 ? __INT_MAX__ : count) - (steps - 1) * PRANGE_WARP;
-  spread_runs<steps>(count, [&](long first) {
+template <int steps, class Counter, class Body> PRANGE_DEVICE void spread_x(Span span, Body body) {
+  long whole_runs_below = least<long>(span.end, sizeof(Counter) < 8 ? __INT_MAX__ : span.end) - (steps - 1) * PRANGE_WARP;
+  spread_runs<steps>(span, [&](long first) {
     if (first < whole_runs_below) {
       Counter start = prange_opaque((Counter)first);
       PRANGE_UNROLL
@@ -100,15 +150,15 @@ template <int steps, class Counter, class Body> PRANGE_DEVICE void spread_x(long
     } else {
       PRANGE_UNROLL
       for (int step = 0; step < steps; step++)
-        if (first + step * PRANGE_WARP < count)
+        if (first + step * PRANGE_WARP < span.end)
           body(first + step * PRANGE_WARP);
     }
   });
 }
 
-template <int steps, class Fetch, class Body> PRANGE_DEVICE void spread_x_fetching(long count, Fetch fetch, Body body) {
-  spread_runs<steps>(count, [&](long first) {
-    long end = least(first + steps * PRANGE_WARP, count);
+template <int steps, class Fetch, class Body> PRANGE_DEVICE void spread_x_fetching(Span span, Fetch fetch, Body body) {
+  spread_runs<steps>(span, [&](long first) {
+    long end = least(first + steps * PRANGE_WARP, span.end);
     if (first + (steps - 1) * PRANGE_WARP < end) {
       PRANGE_UNROLL
       for (int step = 0; step < steps; step++)
@@ -145,6 +195,7 @@ struct Share {
   PRANGE_DEVICE long number() const { return round * PRANGE_BLOCK + threadIdx.x; }
 
   template <class Body> PRANGE_DEVICE void each(Body body) const {
+    PRANGE_UNROLL_BY_4
     for (long index = number() * size, end = least(index + size, trips); index < end; index++)
       body(index);
   }
