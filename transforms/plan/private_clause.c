@@ -160,13 +160,50 @@ static bool keep_inside(Draft *draft, const Extent *extent) {
   return true;
 }
 
+static void keep_apart(Draft *draft, const Extent *a, const Extent *b) {
+  Exprs ranges =
+      EXPRS(extent_address(a, false), extent_address(a, true), extent_address(b, false), extent_address(b, true));
+  host_code(draft);
+  host_guard(draft, library_call("prange_disjoint", type_int(), ranges),
+             format("the private '%s' and '%s' do not overlap", a->section->name, b->section->name));
+}
+
+// As `p < end` does, if `p` walks through a copy and `end` was set before the loop.
+static bool compares_with_original(const Draft *draft, const Expr *expr) {
+  if (expr->kind != EXPR_BINARY || operand(expr, 0)->type->kind != TYPE_POINTER ||
+      !(op_is_comparison(expr->op) || expr->op == OP_DISTANCE))
+    return false;
+  int own = 0;
+  FOR_EACH(side, expr->operands) {
+    Term *pointer = map_get(&draft->facts->values, side);
+    if (!pointer || term_is(pointer, 0))
+      return false;
+    own += pointer_reach(pointer, NULL).ownership == MEMORY_OWN;
+  }
+  return own == 1;
+}
+
+static bool refuse_comparisons(Draft *draft) {
+  FOR_EACH(stmt, stmt_descendants(draft->loop->body))
+    FOR_EACH(expr, stmt_operands(stmt))
+      FOR_EACH(node, expr_nodes(expr))
+        if (compares_with_original(draft, node))
+          return draft_refuse(draft, (Remark){.loc = node->loc,
+                                              .text = "a pointer into a private copy is compared with another",
+                                              .advice = "compute both inside the loop"});
+  return true;
+}
+
 bool guard_private_clause(Draft *draft) {
   FOR_EACH_REF(extent, draft->privates) {
+    for (const Extent *other = draft->privates.items; other < extent; other++)
+      if (extent->copy || other->copy)
+        keep_apart(draft, other, extent);
     FOR_EACH(group, draft->groups)
       if (may_lead_into(draft, group, extent))
         keep_out(draft, group, extent);
     if (extent->copy && !keep_inside(draft, extent))
       return false;
   }
-  return true;
+  return !draft->privates.count || refuse_comparisons(draft);
 }

@@ -27,6 +27,24 @@ void whole(int n, int is_shared, const double *x, double *y) {
     }
 }
 
+void twice(int n, int m, const double *x, double *work, double *more, double *y) {
+#pragma prange private(work[0:m], more[0:m])
+    for (int i = 0; i < n; i++) { // expect: guarded
+        for (int j = 0; j < m; j++) work[j] = x[i] + j;
+        for (int j = 0; j < m; j++) more[j] = 2 * work[j];
+        y[i] += work[0] * more[1];
+    }
+}
+
+void to_the_end(int n, int m, const double *x, double *work, double *y) {
+    double *end = work + m;
+#pragma prange private(work[0:m])
+    for (int i = 0; i < n; i++) { // expect: accepted
+        for (double *p = work; p < end; p++) *p = x[i];
+        y[i] += work[m - 1];
+    }
+}
+
 int main(void) {
     static double x[300], y[300], work[9] = {[8] = 5};
     for (int i = 0; i < 300; i++) x[i] = i % 17;
@@ -34,6 +52,8 @@ int main(void) {
         halves(300, 8, x, work, is_shared ? work + 4 : x, y);
         beyond(300, 8, 7 + is_shared, x, work, y);
         whole(300, is_shared, x, y);
+        twice(300, 4, x, work, is_shared ? work : work + 4, y);
+        to_the_end(300, 8, x, work, y);
         for (int i = 0; i < 300; i++) printf("%g\n", y[i]);
     }
 }
