@@ -216,6 +216,25 @@ static bool keeps_fixed_elements_apart(Draft *draft, const LoopFacts *loop) {
   return stores.count > 0;
 }
 
+// As a nest over the pairs is from `d[i][i] = 0`. Only tiles ask, so other loops are not examined.
+static bool is_apart_from_rest(Draft *draft, const LoopFacts *loop) {
+  enum { MOST_ACCESSES = 4 };
+  Accesses inside = {0}, outside = {0};
+  bool stores = false;
+  FOR_EACH(access, draft->facts->accesses) {
+    bool is_inside = stmt_contains(loop->stmt, access->stmt);
+    PUSH(*(is_inside ? &inside : &outside), access);
+    stores |= !is_inside && access->is_write;
+  }
+  if (!stores || outside.count > MOST_ACCESSES || loop->depth != 2 || stmt_loop_depth(loop->stmt) < 2)
+    return false;
+  FOR_EACH(ours, inside)
+    FOR_EACH(theirs, outside)
+      if (!never_touches(draft, draft->facts->loop, theirs, ours))
+        return false;
+  return true;
+}
+
 static bool has_ordered_call(const Draft *draft, const Stmt *loop) {
   FOR_EACH(stmt, stmt_descendants(loop))
     if (stmt->kind == STMT_CALL &&
@@ -236,6 +255,7 @@ bool describe_inner_loops(Draft *draft) {
         only_reduces && !inner->is_independent && !has_choice(inner) && draft_is_for_gpu(draft) && make_memory_independent(draft, loop, true);
     if (!inner->is_independent && !inner->is_independent_but_for_updates)
       inner->reductions.count = 0;
+    inner->is_apart_from_rest = inner->is_independent && is_apart_from_rest(draft, loop);
     inner->keeps_fixed_elements_apart = !inner->is_independent && keeps_fixed_elements_apart(draft, loop);
     FOR_EACH_REF(reduction, inner->reductions)
       inner->is_independent_without_nan |= inner->is_independent && reduction->fold.nan == NAN_RESTARTS;

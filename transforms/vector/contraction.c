@@ -27,6 +27,28 @@ static void add_dimension(Contraction *nest, const Stmt *loop) {
   PUSH(nest->lossless, expand_definitions(nest->point, value));
 }
 
+// Takes the stores beside the body's nest out of it, if they may run at any time. Returns them, with their variables.
+static Stmt *take_stores_aside(Stmt *body) {
+  Stmt *loop = NULL, *kept = stmt_block(), *aside = stmt_block();
+  FOR_EACH(stmt, body->statements) {
+    if (!loop && stmt->inner && stmt->inner->is_apart_from_rest)
+      loop = stmt;
+    else if (stmt_is_store(stmt) || (stmt->kind == STMT_DECLARE && !memory_accesses(stmt).count))
+      block_add(aside, stmt);
+    else
+      return NULL;
+    if (!stmt_is_store(stmt))
+      block_add(kept, stmt);
+  }
+  if (!loop || stmt_addressed_variables(body).count)
+    return NULL;
+  FOR_EACH(var, stmt_declared_variables(aside))
+    if (!type_is_scalar(var->type) || stmt_writes(loop, var))
+      return NULL;
+  body->statements = kept->statements;
+  return stmt_clone(aside, NULL);
+}
+
 static void flatten(const Site *site, Contraction *nest, const Stmt *body, Stmt *block) {
   Stmt *loop = perfectly_nested_loop(site, body, block);
   if (!loop && (loop = hoist_independent_loop(site, body, block)))
@@ -204,6 +226,7 @@ const Contraction *find_contraction(const Site *site) {
   PUSH(nest->dimensions,
        (Dimension){sweep->index, sweep->trips, .name = sweep->counter ? sweep->counter->name : "index"});
   Stmt *body = stmt_clone(sweep->body, NULL);
+  nest->aside = take_stores_aside(body);
   nest->triangle = square_triangle(site, nest, body);
   flatten(site, nest, body, body);
   promote_elements(site, nest->point);

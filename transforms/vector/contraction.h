@@ -33,6 +33,7 @@ typedef struct Contraction {
   LIST(Operand) operands;
   const struct Triangle *triangle; // NULL if each dimension has the same trips throughout
   const SummedBlock *block;        // NULL if the sweep is a dimension
+  Stmt *aside;                     // stores that each iteration of the sweep makes beside the nest; may be NULL
   bool is_interchanged;
 } Contraction;
 

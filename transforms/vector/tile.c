@@ -202,6 +202,17 @@ static void add_tile_loop(Tiler *tiler, Stmt *block, Var *begin, Var *end) {
   block_add(block, stmt_counting_loop(tile, expr_var(begin), expr_var(end), each));
 }
 
+// Each share takes as large a part of the sweep's iterations as it has of the tiles.
+static void add_stores_aside(Tiler *tiler) {
+  const Sweep *sweep = tiler->site->sweep;
+  CpuVersion *version = tiler->version;
+  const Expr *tiles = expr_var(block_define(version->share, "tiles", version->trips));
+  const Expr *first = library_call("prange_scaled", type_long(), EXPRS(expr_var(sweep->cpu->begin), sweep->trips, tiles));
+  const Expr *end = library_call("prange_scaled", type_long(), EXPRS(expr_var(sweep->cpu->end), sweep->trips, tiles));
+  block_add(version->share, stmt_counting_loop(sweep->index, first, end, stmt_clone(tiler->nest->aside, NULL)));
+  version_require(version, expr_binary(OP_GREATER, version->trips, expr_long(0)));
+}
+
 // A share is some of the terms of all sums, for the worker's copy of them; or, where sums are many, some whole sums.
 static void add_block_loop(Tiler *tiler) {
   const Sweep *sweep = tiler->site->sweep;
@@ -272,6 +283,8 @@ static Tiler tile(const Site *site, const Contraction *nest, Isa isa, int parts)
       add_block_loop(&tiler);
     else
       add_tile_loop(&tiler, tiler.version->share, site->sweep->cpu->begin, site->sweep->cpu->end);
+    if (nest->aside)
+      add_stores_aside(&tiler);
     if (tiler.has_failed || !tiler.needs_wide_lanes)
       return tiler;
   }

@@ -47,6 +47,8 @@ static inline long prange_greatest(long a, long b) { return a > b ? a : b; }
 
 static inline long prange_pieces(long total, long size) { return total > 0 ? (total - 1) / size + 1 : 0; }
 
+static inline long prange_scaled(long value, long times, long per) { return (long)((prange_wide)value * times / per); }
+
 // ---- Setting a team up
 
 static inline void prange_team_start(prange_team *team, prange_run *run, int is_dynamic) {
