@@ -153,6 +153,11 @@ static Updates find_updates(const Draft *draft, Accesses accesses) {
                                                         : (Updates){0};
 }
 
+bool are_updates(const Draft *draft, Accesses accesses) {
+  Updates updates = find_updates(draft, accesses);
+  return updates.count && updates.items[0].fold.op != COMBINE_LAST;
+}
+
 bool are_floating_updates(const Draft *draft, Accesses accesses) {
   Updates updates = find_updates(draft, accesses);
   return updates.count && updates.items[0].fold.op != COMBINE_LAST && type_is_floating(updates.items[0].target->type);

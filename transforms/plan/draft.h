@@ -103,6 +103,7 @@ typedef struct Draft {
   Vars real_tables; // constants that are captured by address like any other object
   Vars late;        // its keys
   Vars scores;      // those of them whose first values matter only if the loop sets them
+  Vars anchors;     // bases that stand for many rows, between which other memory may lie
   Vars unset;       // variables that the first iteration does not read
   Terms recurrent;  // the bases whose elements a variable remembers
   LIST(Cell *) cells;
@@ -139,6 +140,7 @@ bool index_moving_pointers(Draft *draft);
 bool count_iterations(Draft *draft);
 bool forward_own_elements(Draft *draft);
 bool expose_recurrences(Draft *draft);
+bool anchor_updated_rows(Draft *draft);
 bool separate_stops(Draft *draft);
 bool contract_fused_loop(Draft *draft);
 bool flatten_even_rows(Draft *draft);

@@ -295,14 +295,21 @@ static void touch_range(Draft *draft, Touching *touching, const Footprint *footp
                     NULL));
 }
 
-static void touch_probe(Draft *draft, Touching *touching, const Probe *probe) {
+// Updates of one array do not conflict with each other.
+static const Expr *updates_owner(const Draft *draft, const Group *group) {
+  int position = list_find((const void *)draft->groups.items, draft->groups.count, group);
+  return add(expr_var(draft->trips), expr_long(INT32_MAX + (long)position));
+}
+
+static void touch_probe(Draft *draft, Touching *touching, const Group *group, const Probe *probe) {
   const LoopFacts *loop = draft->facts->loop;
   Access *access = probe->access;
   bool is_common = !probe->is_write && is_steady_in(access, loop) && !term_varies_with(access->address, loop);
   Placement at = place_probe(draft, access, NULL);
   Stmt *body = touching->sweep->body;
   is_common &= at.is_exact;
-  block_add(at.block, touch(touching, is_common ? expr_long(-1) : expr_var(draft->index), at.low, at.high,
+  const Expr *owner = group->array ? updates_owner(draft, group) : is_common ? expr_long(-1) : expr_var(draft->index);
+  block_add(at.block, touch(touching, owner, at.low, at.high,
                             manner_of(probe, at.period)));
   touching->sweep->body = stmt_block();
   sweep_add_excerpt(draft, touching->sweep, at.excerpt, true);
@@ -349,7 +356,7 @@ bool add_touching_sweep(Draft *draft) {
     if (is_touched_whole(group))
       touch_range(draft, &touching, group->footprint);
     FOR_EACH_REF(probe, probes_for(accesses))
-      touch_probe(draft, &touching, probe);
+      touch_probe(draft, &touching, group, probe);
     if (group->inspected.count) {
       draft->is_doubtful = true;
       draft_remark(draft, (Remark){.kind = REMARK_GUARD,

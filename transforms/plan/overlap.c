@@ -111,6 +111,8 @@ static void inspect_loaded_pointers(const Draft *draft, Group *loaded, Group *ot
       if (may_meet(draft, ours, theirs)) {
         PUSH_UNIQUE(loaded->inspected, ours);
         other->is_touched = true;
+        if (other->array && CONTAINS(draft->anchors, other->base->var))
+          other->inspected = other->accesses;
       }
 }
 

@@ -21,6 +21,7 @@ static Stage *const stages[] = {
     index_moving_pointers, // a pointer that moves unevenly is an index
     forward_own_elements, // a count that the iteration keeps in an array is in a variable too
     expose_recurrences,   // an accumulation in disguise is in a variable
+    anchor_updated_rows,  // accumulations through row pointers have a base
     separate_stops,       // no running value depends on whether it stops the loop
     contract_fused_loop,  // fused inner loops and temporaries are gone
     flatten_even_rows,    // in a plan for evenly spaced rows, no access goes through a row pointer

@@ -1,0 +1,67 @@
+// transforms/plan/anchors.c: accumulations through row pointers, as in `sum[label[i]][d] += x`. Their addresses are
+// written as distances from one pointer, the anchor, so that they form an accumulated array with holes between its rows.
+// A GPU could not copy that array.
+#include "ir/walk.h"
+#include "transforms/plan/memory.h"
+
+// The load of the row pointer, if many iterations may well get the same row.
+static Term *shared_row(const Draft *draft, const Access *access) {
+  Terms origins = pointer_origins(access->address);
+  if (access->reach.ownership != MEMORY_ANYWHERE || origins.count != 1 || origins.items[0]->kind != TERM_LOAD)
+    return NULL;
+  Term *slot = term_operand(origins.items[0], 0);
+  bool is_own = term_is_affine(slot) && CONTAINS(term_parts(slot), draft->facts->loop->counter);
+  FOR_EACH(part, term_parts(slot))
+    is_own &= part->depth == 0 || part->kind != TERM_REMAINDER;
+  return !is_own && pointer_reach(slot, NULL).ownership == MEMORY_SHARED ? origins.items[0] : NULL;
+}
+
+static Term *table_of(const Access *access) {
+  FOR_EACH(origin, pointer_origins(access->address))
+    if (origin->kind == TERM_LOAD && access->reach.ownership == MEMORY_ANYWHERE)
+      return pointer_reach(term_operand(origin, 0), NULL).base;
+  return NULL;
+}
+
+static bool is_element_of_shared_row(const Draft *draft, const Access *access) {
+  const Expr *place = access->expr;
+  return shared_row(draft, access) && place && !access->is_argument && place->kind == EXPR_INDEX &&
+         operand(place, 0)->type->kind == TYPE_POINTER && place->type->size == place->type->align && place->type->size <= 8;
+}
+
+static void anchor_table(Draft *draft, Term *table, Map *replacements) {
+  Accesses accesses = {0};
+  FOR_EACH(access, draft->facts->accesses) {
+    if (table_of(access) != table)
+      continue;
+    if (!is_element_of_shared_row(draft, access))
+      return;
+    PUSH(accesses, access);
+  }
+  if (!are_updates(draft, accesses) || (draft->unit->settings.fp == FP_STRICT && are_floating_updates(draft, accesses)))
+    return;
+  const Expr *start = expr_cast(type_pointer(accesses.items[0]->expr->type), expr_var(table->var));
+  Var *anchor = block_define(host_code(draft), format("%s_anchor", table->var->name), start);
+  map_put(&draft->names, anchor, draft_name(draft, table->var));
+  PUSH(draft->anchors, anchor);
+  FOR_EACH(access, accesses) {
+    const Expr *distance = expr_binary(OP_DISTANCE, operand(access->expr, 0), expr_var(anchor));
+    const Expr *index = expr_binary(OP_ADD, distance, expr_cast(type_long(), operand(access->expr, 1)));
+    map_put(replacements, access->expr, expr_at(expr_index(expr_var(anchor), index), access->expr->loc));
+  }
+}
+
+bool anchor_updated_rows(Draft *draft) {
+  Terms tables = {0};
+  FOR_EACH(access, draft->facts->accesses)
+    if (access->is_write && shared_row(draft, access) && !draft_is_for_gpu(draft) && !draft->is_wavefront)
+      PUSH_UNIQUE(tables, table_of(access));
+  Map replacements = {0};
+  FOR_EACH(table, tables)
+    anchor_table(draft, table, &replacements);
+  if (replacements.count) {
+    draft_replace(draft, &replacements);
+    draft_examine(draft);
+  }
+  return true;
+}
