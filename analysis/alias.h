@@ -12,8 +12,8 @@ typedef struct Provenance {
 } Provenance;
 
 Provenance provenance_of_pointer(const Function *function, const Stmt *loop, Var *pointer);
-Var *pointer_variable(const Expr *pointer);                        // that the expression offsets; may be NULL
-bool variable_is_exposed(const Var *var);                          // whether a pointer may lead to it
+Var *pointer_variable(const Expr *pointer); // that the expression offsets; may be NULL
+bool variable_is_exposed(const Var *var);   // whether a pointer may lead to it
 
 // The first value of a stable variable, if other stable variables alone give it; else NULL.
 const Expr *stable_value(const Function *function, const Var *var);

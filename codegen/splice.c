@@ -330,8 +330,9 @@ static void splice_team_scopes(Splicer *splicer, const Function *function) {
   declare(splicer, "__attribute__((__visibility__(\"hidden\"))) int prange_hold_team(void);");
   declare(splicer, "__attribute__((__visibility__(\"hidden\"))) void prange_release_team(void *);");
   if (function->team_scopes.items[0] == function->body) {
-    rewrite_insert(splicer->rewriter, function->entry,
-                   " __attribute__((__cleanup__(prange_release_team), __unused__)) int prange_held = prange_hold_team();");
+    rewrite_insert(
+        splicer->rewriter, function->entry,
+        " __attribute__((__cleanup__(prange_release_team), __unused__)) int prange_held = prange_hold_team();");
     return;
   }
   rewrite_insert(splicer->rewriter, function->entry, " int prange_held;");

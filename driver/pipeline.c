@@ -31,8 +31,8 @@ static const Pass pipeline[] = {
 
 // Those that are not rows of the table are parts of a pass, which asks pass_is_enabled itself.
 Strings pipeline_optional_passes(void) {
-  return WORDS("fusion", "hoisting", "invariants", "inspections", "rows", "collapse", "tiling", "time-tiling", "teams", "vectors",
-               "streaming", "costs", "residency", "relay", "overlap");
+  return WORDS("fusion", "hoisting", "invariants", "inspections", "rows", "collapse", "tiling", "time-tiling", "teams",
+               "vectors", "streaming", "costs", "residency", "relay", "overlap");
 }
 
 void pipeline_disable(Settings *settings, const char *name) {

@@ -66,10 +66,10 @@ typedef struct Kernel {
   const struct Kernel *next; // does the next part of every iteration; may be NULL
   Layout layout;
   Stmt *body;
-  Map spreads;   // from loops of the body to their Spread
-  Exprs extents; // host expressions (long): the iterations along each axis, roughly
-  int unroll;    // along AXIS_X
-  const Spread *staged; // that of the sweep's own iterations, if a launch may have only some of them; else NULL
+  Map spreads;                 // from loops of the body to their Spread
+  Exprs extents;               // host expressions (long): the iterations along each axis, roughly
+  int unroll;                  // along AXIS_X
+  const Spread *staged;        // that of the sweep's own iterations, if a launch may have only some of them; else NULL
   int strip_rows, block_width; // 0 unless threads take strips
   const Slicing *slicing;      // may be NULL
 
@@ -94,11 +94,11 @@ typedef struct GpuSweep {
   LIST(const Kernel *) kernels; // the first that applies runs; the last has no condition
   Vars results;                 // the host variables that it sets
   Stmt *seed;
-  const Expr *is_needed; // host test for a sweep with one kernel; NULL if it always runs
-  const Sweep *replaces; // if it runs, the steps up to and including this sweep do not; may be NULL
+  const Expr *is_needed;     // host test for a sweep with one kernel; NULL if it always runs
+  const Sweep *replaces;     // if it runs, the steps up to and including this sweep do not; may be NULL
   const Expr *cleared_bytes; // host expression (long): of the workspace that it needs; may be NULL
-  Stmt *handover;        // with a Relay: one thread runs it on the merged states, and it calls prange::pass_on
-  Vars relayed;          // the host variables whose values come from the previous loop's handover, if that launches it
+  Stmt *handover;            // with a Relay: one thread runs it on the merged states, and it calls prange::pass_on
+  Vars relayed; // the host variables whose values come from the previous loop's handover, if that launches it
 } GpuSweep;
 
 // As PRANGE_RELAY_... in <prange/gpu_launch.h>.
@@ -138,8 +138,8 @@ typedef struct GpuPlan {
   int device_step;            // the device is taken before this one
   Footprints arrays;          // those with a base, numbered as the library knows them
   bool has_rows;              // some footprint has no base
-  bool is_final; // no kernel of its function can run after it
-  bool has_one_pass; // a sweep of its own does the work of a prefix sweep and the main one
+  bool is_final;              // no kernel of its function can run after it
+  bool has_one_pass;          // a sweep of its own does the work of a prefix sweep and the main one
   bool is_inside_fallback;    // it runs within a loop that has fallen back on the host, and may touch anything next
   Sweep *in_order;            // NULL if there is no need, or no kernel
   const Residency *residency; // of the loop's function; NULL if nothing stays on the device

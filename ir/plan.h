@@ -236,11 +236,11 @@ typedef struct Plan {
   LIST(Departure) departures;
   LIST(Postponed) postponed;
   Remarks remarks;
-  const Bands *bands;    // NULL unless the loop is for a GPU or stands in another, and its accesses move evenly
-  const Stmt *time_loop; // the serial loop until whose end the main sweep may wait in the CPU's queue; may be NULL
+  const Bands *bands;     // NULL unless the loop is for a GPU or stands in another, and its accesses move evenly
+  const Stmt *time_loop;  // the serial loop until whose end the main sweep may wait in the CPU's queue; may be NULL
   bool may_use_held_team; // see Function's team_scopes
-  const char *host_only; // why it cannot go to a GPU, if the planner knows
-  struct GpuPlan *gpu;   // NULL if the loop has no kernel
+  const char *host_only;  // why it cannot go to a GPU, if the planner knows
+  struct GpuPlan *gpu;    // NULL if the loop has no kernel
 } Plan;
 typedef LIST(Plan *) Plans;
 

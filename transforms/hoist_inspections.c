@@ -125,8 +125,8 @@ static bool can_be_remembered(const Sweep *sweep) {
   FOR_EACH(var, values)
     if (!fits_long(var))
       return false;
-  return sweep->kind == SWEEP_INSPECT && sweep->footprints.count && !sweep->prefixes.count && !sweep->arrays.count && !sweep->cpu->stand_in &&
-         values.count + 2 <= MOST_MEMO_VALUES;
+  return sweep->kind == SWEEP_INSPECT && sweep->footprints.count && !sweep->prefixes.count && !sweep->arrays.count &&
+         !sweep->cpu->stand_in && values.count + 2 <= MOST_MEMO_VALUES;
 }
 
 void hoist_inspections(Unit *unit) {

@@ -1,5 +1,6 @@
 // transforms/hold_teams.c: lets the parallel loops of a function, or else of a serial loop, share one team of threads;
-// see prange/held_team.h. That is right whatever runs between them, unless it might use OpenMP itself or never come back.
+// see prange/held_team.h. That is right whatever runs between them, unless it might use OpenMP itself or never come
+// back.
 #include "analysis/effects.h"
 #include "ir/library.h"
 #include "ir/walk.h"

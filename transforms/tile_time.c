@@ -52,9 +52,9 @@ static bool host_steps_only_read(TimeLoop *time, const Plan *plan) {
 
 static bool can_wait(TimeLoop *time, const Plan *plan) {
   const Sweep *sweep = plan->main;
-  if (!plan->bands || time->unit->settings.backend != BACKEND_OPENMP || sweep->cpu->cut != CUT_EVEN || sweep->cpu->chunk || plan->clauses.threads ||
-      sweep->accumulations.count || stmt_has_kind(sweep->body, STMT_CALL) ||
-      wants_blocks(&(Site){time->unit, plan, sweep}))
+  if (!plan->bands || time->unit->settings.backend != BACKEND_OPENMP || sweep->cpu->cut != CUT_EVEN ||
+      sweep->cpu->chunk || plan->clauses.threads || sweep->accumulations.count ||
+      stmt_has_kind(sweep->body, STMT_CALL) || wants_blocks(&(Site){time->unit, plan, sweep}))
     return false;
   FOR_EACH(version, sweep->cpu->versions)
     if (version->buffers.count)

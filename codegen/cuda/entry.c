@@ -22,7 +22,8 @@ static void print_arrays(Glue *glue) {
     while (arrays.items[group]->base != array->base)
       group++;
     text_line(glue->out, "{.name = %s, .group = %d, .flags = %s%s%s},", quoted(array->name), group,
-              array->writes ? "PRANGE_GPU_WRITES" : "PRANGE_GPU_READS", array->is_tight ? " | PRANGE_GPU_TIGHT" : "", array->is_fresh ? " | PRANGE_GPU_FRESH" : "");
+              array->writes ? "PRANGE_GPU_WRITES" : "PRANGE_GPU_READS", array->is_tight ? " | PRANGE_GPU_TIGHT" : "",
+              array->is_fresh ? " | PRANGE_GPU_FRESH" : "");
   }
   text_close_with(glue->out, ";");
 }

@@ -63,8 +63,11 @@ static const char *flags_of(const Description *description) {
 }
 
 static void describe_shape(Description *description) {
-  static const char *const layouts[] = {
-      [LAYOUT_GRID] = "GRID", [LAYOUT_SHARES] = "SHARES", [LAYOUT_TILES] = "TILES", [LAYOUT_SCAN] = "SCAN", [LAYOUT_SINGLE] = "SINGLE"};
+  static const char *const layouts[] = {[LAYOUT_GRID] = "GRID",
+                                        [LAYOUT_SHARES] = "SHARES",
+                                        [LAYOUT_TILES] = "TILES",
+                                        [LAYOUT_SCAN] = "SCAN",
+                                        [LAYOUT_SINGLE] = "SINGLE"};
   const Plan *plan = description->glue->plan;
   const Kernel *kernel = description->kernel;
   Printer *printer = description->glue->printer;
@@ -146,7 +149,8 @@ static void describe_memory(Description *description) {
     PUSH(scratches, format("{.bytes = %s, .align = %ld, .needs_shared = %d}",
                            print_expr(description->glue->printer, pad->bytes), pad->align, pad->needs_shared));
   if (description->sweep->gpu->cleared_bytes)
-    PUSH(description->fields, format(".cleared_bytes = %s", print_expr(description->glue->printer, description->sweep->gpu->cleared_bytes)));
+    PUSH(description->fields,
+         format(".cleared_bytes = %s", print_expr(description->glue->printer, description->sweep->gpu->cleared_bytes)));
   describe_each(description, "prange_gpu_bins", "bins", "bins_count", bins);
   describe_each(description, "prange_gpu_scratch", "scratches", "scratch_count", scratches);
 }
@@ -275,8 +279,8 @@ static const char *condition_of(Glue *glue, const Sweep *sweep, const Kernel *ke
   const Expr *condition = kernel->condition ? kernel->condition : sweep->gpu->is_needed;
   if (!kernel->slicing)
     return condition ? print_expr(printer, condition) : NULL;
-  const char *slices = format("(%s = prange_gpu_slice(%s, %s))", print_name(printer, kernel->slicing->slices), glue->run,
-                              list_of(printer, kernel->slicing->sizes));
+  const char *slices = format("(%s = prange_gpu_slice(%s, %s))", print_name(printer, kernel->slicing->slices),
+                              glue->run, list_of(printer, kernel->slicing->sizes));
   return condition ? format("%s && %s", print_operand(printer, condition), slices) : slices;
 }
 

@@ -10,8 +10,8 @@ typedef struct Glue {
   const Plan *plan;
   const char *run, *arrays; // the names of the prange_gpu and of its arrays
   Map prefixes;             // from a prefix sweep to the name of its prange_prefix
-  Vars states;            // those declared so far
-  const Sweep *replaced; // see GpuSweep
+  Vars states;              // those declared so far
+  const Sweep *replaced;    // see GpuSweep
   Var *plans_run;           // once a relay has been printed
 } Glue;
 

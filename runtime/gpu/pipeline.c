@@ -38,7 +38,8 @@ static long needed_by(const prange_gpu_sweep *sweep, int number, Range range, lo
 // What lies below it is on the device after the first `trips` iterations, and no later one writes there.
 static long finished_by(const prange_gpu_sweep *sweep, int number, Range range, long trips) {
   long end = needed_by(sweep, number, range, trips);
-  for (const prange_gpu_band *band = sweep->bands; trips < sweep->trips && band < sweep->bands + sweep->band_count; band++) {
+  for (const prange_gpu_band *band = sweep->bands; trips < sweep->trips && band < sweep->bands + sweep->band_count;
+       band++) {
     __int128 width = width_of(sweep, band), low = band->low + (__int128)band->stride * trips;
     if (band->array == number && band->writes)
       end = min_long(end, within(range, low + (width < 0 ? width : 0)));
@@ -82,7 +83,8 @@ static bool has_frontiers(const prange_gpu *gpu, const prange_gpu_sweep *sweep) 
       return false;
   for (int i = 0; i < sweep->array_count; i++) {
     const prange_gpu_array *array = &gpu->arrays[sweep->arrays[i]];
-    if (!has_band(sweep, sweep->arrays[i]) || !(array->flags & PRANGE_GPU_BOUNDED) || !(array->flags & PRANGE_GPU_TIGHT))
+    if (!has_band(sweep, sweep->arrays[i]) || !(array->flags & PRANGE_GPU_BOUNDED) ||
+        !(array->flags & PRANGE_GPU_TIGHT))
       return false;
     for (int k = 0; k < i; k++)
       if (ranges_overlap(array_range(array), array_range(&gpu->arrays[sweep->arrays[k]])))

@@ -23,7 +23,8 @@ const char *prange_run_allocate(prange_gpu *gpu, void **memory, long bytes) {
 void prange_run_release(prange_gpu *gpu) {
   Holdings *holdings = gpu->holdings;
   while (holdings && holdings->device_memory.count)
-    prange_context_check(gpu->context, prange_dev_release(holdings->device_memory.items[--holdings->device_memory.count]));
+    prange_context_check(gpu->context,
+                         prange_dev_release(holdings->device_memory.items[--holdings->device_memory.count]));
 }
 
 bool prange_run_finds_device_memory(prange_gpu *gpu, long address, const char *name, Allocation *allocation) {

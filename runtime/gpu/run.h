@@ -29,7 +29,7 @@ typedef struct prange_holdings {
 
 Holdings *prange_run_holdings(prange_gpu *gpu);
 const char *prange_run_allocate(prange_gpu *gpu, void **memory, long bytes); // released when the run ends
-void prange_run_release(prange_gpu *gpu); // or all at once, earlier
+void prange_run_release(prange_gpu *gpu);                                    // or all at once, earlier
 // Whether `address` is device memory. If so, the loop can no longer run on the CPU.
 bool prange_run_finds_device_memory(prange_gpu *gpu, long address, const char *name, Allocation *allocation);
 // Puts a run that has not begun yet on the device that owns its memory.
@@ -70,7 +70,7 @@ typedef struct Shape {
   Grid grid;
   prange_launch launch;
   long partial_count, share_count; // the states that the kernel stores
-  int stages; // of a pipeline, whose last launch this is; else 0
+  int stages;                      // of a pipeline, whose last launch this is; else 0
 } Shape;
 
 // The position in the sweep's table of the kernel that prange_choose_shape would take, and its team.

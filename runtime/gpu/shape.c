@@ -7,7 +7,7 @@ enum {
   SECTOR_BYTES = 32,            // the least that a load fetches
   MOST_PARTIALS = 1 << 17,      // one block merges them
   SCAN_SHARE = 4,               // iterations: a longer share spreads a warp's loads over too many cache lines
-  REDUCTION_SHARE = 16, // it stores nothing, and merging costs it more
+  REDUCTION_SHARE = 16,         // it stores nothing, and merging costs it more
   TEAM_COPIES_BYTES = 32 << 10, // of shared memory in a block; more would leave too few blocks on a multiprocessor
   BLOCK_OVERHEAD_BYTES = 1200,  // of shared memory: the hardware's own, and the header
   ORDERED_COPIES_ELEMENTS = 4 << 20,
@@ -288,8 +288,7 @@ static void cover_shares(Shaper *shaper) {
   Shape *shape = shaper->shape;
   long trips = shaper->sweep->extent[0];
   long longest = shaper->sweep->flags & PRANGE_GPU_IS_SCAN ? SCAN_SHARE : REDUCTION_SHARE;
-  shape->launch.share =
-      max_long(clamp(trips >> 16, 1, longest), divide_up(trips, (long)PRANGE_BLOCK * MOST_PARTIALS));
+  shape->launch.share = max_long(clamp(trips >> 16, 1, longest), divide_up(trips, (long)PRANGE_BLOCK * MOST_PARTIALS));
   shape->partial_count = divide_up(trips, shape->launch.share * PRANGE_BLOCK);
   shape->share_count = shape->partial_count * PRANGE_BLOCK;
   cover(shaper, (long[3]){shape->partial_count, 1, 1});

@@ -104,7 +104,8 @@ static void trace(const prange_gpu *gpu, const Shape *shape) {
   if (shape->stages)
     snprintf(stages, sizeof stages, " stages=%d", shape->stages);
   snprintf(text, sizeof text, "on=%s grid=%ld,%ld,%ld block=%ld,%ld,%ld%s%s%s", prange_dev_name, blocks[0], blocks[1],
-           blocks[2], threads[0], threads[1], threads[2], team, stages, gpu->is_in_order && !gpu->is_empty ? " why=guard" : "");
+           blocks[2], threads[0], threads[1], threads[2], team, stages,
+           gpu->is_in_order && !gpu->is_empty ? " why=guard" : "");
   prange_trace("run", gpu->site, "%s", text);
   if (settings->profile)
     profile(gpu, shape, text);

@@ -18,7 +18,7 @@ void multiply(int n, double **c, double **a, double **b) {
         c[i][j] += a[i][k] * b[k][j];
 }
 
-// RUNS-DAG: 3 c:[[#@LINE+3]] on=openmp
+// RUNS-DAG: 4 c:[[#@LINE+3]] on=openmp
 void class_sums(int n, double **x, double **sums) {
 #pragma prange
   for (int i = 0; i < n; i++) {

@@ -98,7 +98,7 @@ class Generator:
         return self.expand(self.pick(table[:1] if self.is_chain and self.chance(0.9) else table), scope)
 
     def own_place(self, scope: Scope) -> str:
-        if self.is_chain and not scope.has_inner_counter and self.chance(0.3):
+        if self.is_chain and not scope.has_inner_counter and self.chance(0.5):
             return self.expand(self.pick(patterns.TEMPORARIES), scope)
         if self.chance(0.15):
             return self.expand(
@@ -270,7 +270,7 @@ class Generator:
         sizes = [self.random.choice(SIZES[:4]), *self.random.sample(SIZES[4:], 3)]
         calls = [*(self.friendly_call(n, m) for n, m in sizes), *(self.hostile_call() for _ in range(10))]
         workspace = ("local", "block", "scratch", "heap", "private")
-        unread = {name + suffix for name in workspace for suffix in "01" if self.chance(0.5)}
+        unread = {name + suffix for name in workspace for suffix in "01" if self.chance(0.8 if self.is_chain else 0.5)}
         return Kernel(self.seed, self.element, root, calls, unread)
 
 

@@ -8,7 +8,7 @@
 
 // CHECK: to=device array=x
 // CHECK-NEXT: run {{.*}}:[[@LINE+4]] on=cudasim grid=3,1,1
-// CHECK-NEXT: to=host array=sum_part
+// CHECK-NEXT: to=host array=sum
 double running_sum(long n, double sum, const double *x, double *total) {
 #pragma prange
   for (long i = 0; i < n; i++) {
@@ -34,12 +34,12 @@ void highest_so_far(int n, const double *x, double *out) {
   }
 }
 
-// CHECK: to=host array=count_part
+// CHECK: to=host array=count
 // CHECK: run {{.*}}:[[@LINE+8]] on=cudasim
 // CHECK: to=host array=kept
 // CHECK-NEXT: run {{.*}}:[[@LINE+6]] on=cudasim
-// CHECK-NEXT: to=host array=count_part
-// CHECK-NEXT: to=host array=count_part
+// CHECK-NEXT: to=host array=count
+// CHECK-NEXT: to=host array=count
 // CHECK-NEXT: run {{.*}}:[[@LINE+3]] on=cudasim {{.*}} why=guard
 long keep_small(long n, long count, const int *x, int *kept) {
 #pragma prange

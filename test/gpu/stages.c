@@ -8,7 +8,7 @@ enum { N = 50001 };
 // CHECK: copy {{.*}} to=device array=x bytes=400008
 // CHECK: run {{.*}} stages=6
 // CHECK: copy {{.*}} to=host array=y bytes=399992
-// CHECK: copy {{.*}} to=host array=sum_part
+// CHECK: copy {{.*}} to=host array=sum
 static double differences(int n, const double *x, double *y) {
   double sum = 3;
 #pragma prange

@@ -36,8 +36,10 @@ static const Expr *cells_before(const Claims *claims, int array) {
   for (Footprint **at = claims->arrays.items; at < claims->arrays.items + array; at++) {
     const Expr *bytes = expr_binary(OP_SUBTRACT, expr_cast(type_wide(), expr_var((*at)->high)),
                                     expr_cast(type_wide(), expr_var((*at)->low)));
-    const Expr *size = library_call("prange_max", type_long(), EXPRS(library_call("prange_clamp", type_long(), EXPRS(bytes)), expr_long(0)));
-    count = expr_binary(OP_ADD, count, expr_binary(OP_ADD, expr_binary(OP_DIVIDE, size, expr_long(claims->cell)), expr_long(1)));
+    const Expr *size = library_call("prange_max", type_long(),
+                                    EXPRS(library_call("prange_clamp", type_long(), EXPRS(bytes)), expr_long(0)));
+    count = expr_binary(OP_ADD, count,
+                        expr_binary(OP_ADD, expr_binary(OP_DIVIDE, size, expr_long(claims->cell)), expr_long(1)));
   }
   return count;
 }
@@ -86,7 +88,8 @@ Sweep *claiming_sweep(const Unit *unit, const Plan *plan, const GpuPlan *gpu, co
     if (!is_known_before(plan, inspection, array->low) || !array->is_tight)
       return NULL;
   FOR_EACH(array, gpu->arrays) {
-    if (!array->writes || !(stmt_mentions(inspection->body, array->base) || (array->low && stmt_mentions(inspection->body, array->low))))
+    if (!array->writes ||
+        !(stmt_mentions(inspection->body, array->base) || (array->low && stmt_mentions(inspection->body, array->low))))
       continue;
     if (!is_known_before(plan, inspection, array->low) || !is_known_before(plan, inspection, array->high))
       return NULL;
@@ -105,10 +108,12 @@ Sweep *claiming_sweep(const Unit *unit, const Plan *plan, const GpuPlan *gpu, co
   sweep->gpu = make_kernels(unit, plan, sweep);
 
   const Expr *cells = cells_before(&claims, claims.arrays.count);
-  const Expr *most = expr_binary(OP_ADD, expr_binary(OP_MULTIPLY, sweep->trips, expr_long(CELLS_PER_ITERATION)), expr_long(SPARE_CELLS));
+  const Expr *most = expr_binary(OP_ADD, expr_binary(OP_MULTIPLY, sweep->trips, expr_long(CELLS_PER_ITERATION)),
+                                 expr_long(SPARE_CELLS));
   sweep->gpu->is_needed = expr_binary(OP_LESS, sweep->trips, expr_long(MOST_ITERATIONS));
   for (int i = 1; i <= claims.arrays.count; i++) // one at a time, since the sum of rough ranges could overflow
-    sweep->gpu->is_needed = expr_binary(OP_AND_THEN, sweep->gpu->is_needed, expr_binary(OP_LESS, cells_before(&claims, i), most));
+    sweep->gpu->is_needed =
+        expr_binary(OP_AND_THEN, sweep->gpu->is_needed, expr_binary(OP_LESS, cells_before(&claims, i), most));
   sweep->gpu->cleared_bytes = expr_binary(OP_MULTIPLY, cells, expr_long(OWNER_BYTES));
   return sweep;
 }

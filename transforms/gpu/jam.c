@@ -63,7 +63,8 @@ static const Level *jammable_loop(const Nest *nest, const Level *outer) {
 static int count_loads(const Nest *nest, const Level *inner, const Level *outer) {
   int count = 0;
   FOR_EACH_REF(reference, nest->references)
-    count += expr_mentions(reference->address, inner->index) && !(outer && expr_mentions(reference->address, outer->index));
+    count +=
+        expr_mentions(reference->address, inner->index) && !(outer && expr_mentions(reference->address, outer->index));
   return count;
 }
 
@@ -91,7 +92,8 @@ static Stmt *jammed(const Level *level, Var *group, int count) {
   const Expr *last = expr_binary(OP_SUBTRACT, level->trips, expr_long(1));
   for (int i = 0; i < count; i++) {
     const Expr *wanted = expr_binary(OP_ADD, first, expr_long(i));
-    Var *index = block_define(code, "member", i ? library_call("prange_min", type_long(), EXPRS(wanted, last)) : wanted);
+    Var *index =
+        block_define(code, "member", i ? library_call("prange_min", type_long(), EXPRS(wanted, last)) : wanted);
     Thirds thirds = thirds_of(iteration_at(level, index));
     const Expr *exists = expr_binary(OP_LESS_EQUAL, wanted, last);
     if (i)
@@ -127,7 +129,8 @@ static bool jam_inner_loop(const Nest *nest, const Level *level) {
   groups->uniform_trips = divided_up(level->trips, count);
   groups->upper = expr_cast(type, groups->uniform_trips);
   groups->step = 1;
-  Stmt *loop = stmt_counting_loop(groups->counter, expr_zero(type), groups->upper, jammed(level, groups->counter, count));
+  Stmt *loop =
+      stmt_counting_loop(groups->counter, expr_zero(type), groups->upper, jammed(level, groups->counter, count));
   loop->inner = groups;
   *level->loop = *stmt_at(loop, level->loop->loc);
   return true;

@@ -202,7 +202,8 @@ static Kernel *tiled_kernel(const Unit *unit, const Plan *plan, const Sweep *swe
 }
 
 static Nest *start_assuming(const Unit *unit, const Plan *plan, const Sweep *sweep, Stmt *body) {
-  Nest *nest = start_kernel(unit, plan, sweep, body ? body : promoted_body(&(Site){unit, plan, with_distinct_arrays(sweep)}));
+  Nest *nest =
+      start_kernel(unit, plan, sweep, body ? body : promoted_body(&(Site){unit, plan, with_distinct_arrays(sweep)}));
   restrict_pointers(nest, true);
   align_records(nest);
   return nest;
@@ -310,12 +311,13 @@ GpuSweep *make_kernels(const Unit *unit, const Plan *plan, const Sweep *sweep) {
     tiled = tiled_parts(unit, plan, sweep);
   bool is_usually_tiled = tiled && (tiled->next || tiled->contraction->has_columns);
   const Nest *assuming = is_main_grid && !is_usually_tiled ? assuming_nest(unit, plan, sweep, false) : NULL;
-  Kernel *apart = assuming && (assuming->kernel->condition || assuming->kernel->is_jammed) ? usable_kernel(assuming) : NULL;
+  Kernel *apart =
+      assuming && (assuming->kernel->condition || assuming->kernel->is_jammed) ? usable_kernel(assuming) : NULL;
   bool may_divide = assuming && !plan->clauses.block.count && pass_is_enabled(unit, "collapse");
   Kernel *plain = plain_kernel(unit, plan, sweep), *usual = apart ? apart : plain;
   usual->has_fixed_teams = usual->team_trips && !is_usually_tiled;
   Kernel *all[] = {tiled, may_divide ? sliced_kernel(unit, plan, sweep) : NULL,
-                         may_divide ? outer_kernel(assuming) : NULL, apart, apart && !apart->condition ? NULL : plain};
+                   may_divide ? outer_kernel(assuming) : NULL, apart, apart && !apart->condition ? NULL : plain};
   for (int i = 0; i < COUNT_OF(all); i++)
     if (all[i]) {
       if (sweep == plan->main)

@@ -129,7 +129,8 @@ static void explain_kernel(SourceLoop *loop, const Kernel *kernel) {
   else if (!kernel->team_trips)
     choose(loop, REMARK_CHOICE, "each iteration runs on one GPU thread");
   if (kernel->strip_rows)
-    choose(loop, REMARK_NEST, format("each thread takes %d rows, and keeps what they share in registers", kernel->strip_rows));
+    choose(loop, REMARK_NEST,
+           format("each thread takes %d rows, and keeps what they share in registers", kernel->strip_rows));
   if (kernel->is_jammed)
     choose(loop, REMARK_NEST, "several iterations go through their inner loop together, and share its loads");
   if (kernel->team_trips)

@@ -49,7 +49,7 @@ const Expr *slope_along(const Level *level, const Expr *expanded);
 bool is_sequential(const Level *level, const Reference *reference); // it moves by about its own size
 bool is_within(const Level *level, const Level *outer);             // or the same
 
-bool is_short(const Level *level);                                 // by a constant, so it will be unrolled
+bool is_short(const Level *level); // by a constant, so it will be unrolled
 int64_t widest_element(const Nest *nest);
 const Expr *divided_up(const Expr *count, int64_t divisor);
 

@@ -7,8 +7,6 @@
 
 enum { LARGEST_STATE = 32 }; // in bytes
 
-typedef LIST(Step) Steps;
-
 // The steps between the two sweeps.
 typedef struct Interlude {
   Steps free, bound; // the second need the total

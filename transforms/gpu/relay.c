@@ -292,7 +292,8 @@ static bool only_main_needs(const Link *link, const Plan *next, Vars awaited, St
 // ---- Linking
 
 static void pass_on(Stmt *handover, GpuSweep *receiver, Var *var, const Expr *value) {
-  block_add(handover, library_statement("prange_launch_pass_on", EXPRS(expr_int(type_int(), receiver->relayed.count), value)));
+  block_add(handover,
+            library_statement("prange_launch_pass_on", EXPRS(expr_int(type_int(), receiver->relayed.count), value)));
   PUSH(receiver->relayed, var);
 }
 

@@ -16,7 +16,9 @@ static int only_loop(const Nest *nest, Stmts statements) {
     else if (stmt_has_kind(statements.items[i], STMT_LOOP))
       return -1;
   }
-  return stmt_has_kind(nest->body, STMT_CALL) || stmt_is_left(nest->body) || stmt_addressed_variables(nest->body).count ? -1 : position;
+  return stmt_has_kind(nest->body, STMT_CALL) || stmt_is_left(nest->body) || stmt_addressed_variables(nest->body).count
+             ? -1
+             : position;
 }
 
 static bool only_reduces(const Nest *nest, const Level *level) {

@@ -3,7 +3,7 @@
 #include "ir/walk.h"
 #include "transforms/gpu/mappings.h"
 
-enum { LARGE_BODY = 1000, LARGEST_BODY = 2500 }; // in nodes, with inner loops unrolled
+enum { LARGE_BODY = 1000, LARGEST_BODY = 2500 };  // in nodes, with inner loops unrolled
 enum { FEWEST_IN_PLANE = 4, FEWEST_IN_BOX = 19 }; // loads of a stencil
 enum { NARROWEST_GRID = 16, STENCIL_WIDTH = 64, SECTOR_BYTES = 32 };
 

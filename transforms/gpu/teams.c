@@ -60,8 +60,9 @@ static Vars payloads_of(const InnerLoop *inner) {
 }
 
 bool can_be_shared(const Nest *nest, const Level *level) {
-  if (!level || !(is_unordered(level->inner) || level->inner->is_independent_but_for_choice || can_be_rerun(nest, level)) || is_short(level) ||
-      (written_in(nest, level->body) & REACHES_OWN))
+  if (!level ||
+      !(is_unordered(level->inner) || level->inner->is_independent_but_for_choice || can_be_rerun(nest, level)) ||
+      is_short(level) || (written_in(nest, level->body) & REACHES_OWN))
     return false;
   Vars allowed = stmt_declared_variables(level->body);
   FOR_EACH_REF(reduction, level->inner->reductions) {
@@ -206,8 +207,9 @@ static void share_choice(Nest *nest, const Level *level) {
   Vars payloads = payloads_of(level->inner);
   Stamping stamping = {payloads.items[0], var_new("stamp", spread->index->type), spread->index};
   walk_stmt(level->body, &(Walker){.after_stmt = add_stamp, .context = &stamping});
-  Exprs arguments = EXPRS(expr_int(type_int(), leader.fold.op == COMBINE_MAX),
-                          expr_int(type_int(), leader.part == CHOICE_FIRST), expr_var(stamping.stamp), expr_var(leader.var));
+  Exprs arguments =
+      EXPRS(expr_int(type_int(), leader.fold.op == COMBINE_MAX), expr_int(type_int(), leader.part == CHOICE_FIRST),
+            expr_var(stamping.stamp), expr_var(leader.var));
   FOR_EACH(payload, payloads)
     PUSH(arguments, expr_var(payload));
   block_insert(level->loop, 0, stmt_declare(stamping.stamp, expr_zero(stamping.stamp->type)));

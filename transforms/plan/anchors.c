@@ -1,6 +1,6 @@
 // transforms/plan/anchors.c: accumulations through row pointers, as in `sum[label[i]][d] += x`. Their addresses are
-// written as distances from one pointer, the anchor, so that they form an accumulated array with holes between its rows.
-// A GPU could not copy that array.
+// written as distances from one pointer, the anchor, so that they form an accumulated array with holes between its
+// rows. A GPU could not copy that array.
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
 
@@ -26,7 +26,8 @@ static Term *table_of(const Access *access) {
 static bool is_element_of_shared_row(const Draft *draft, const Access *access) {
   const Expr *place = access->expr;
   return shared_row(draft, access) && place && !access->is_argument && place->kind == EXPR_INDEX &&
-         operand(place, 0)->type->kind == TYPE_POINTER && place->type->size == place->type->align && place->type->size <= 8;
+         operand(place, 0)->type->kind == TYPE_POINTER && place->type->size == place->type->align &&
+         place->type->size <= 8;
 }
 
 static void anchor_table(Draft *draft, Term *table, Map *replacements) {

@@ -1,5 +1,6 @@
 // transforms/plan/even_rows.c: the rows behind a `double **` mostly lie evenly spaced, whether cut from one block or
-// allocated one by one. Under a guard for that, `rows[i]` is `first + i * stride`, and the loop is one over a flat array.
+// allocated one by one. Under a guard for that, `rows[i]` is `first + i * stride`, and the loop is one over a flat
+// array.
 #include "analysis/coverage.h"
 #include "ir/library.h"
 #include "ir/walk.h"
@@ -76,8 +77,9 @@ static bool measure_positions(Draft *draft, RowTable *rows) {
   }
   finish_sweep(draft, sweep);
   PUSH(rows->measuring, draft->plan->steps.items[--draft->plan->steps.count]);
-  PUSH(rows->measuring, (Step){.kind = STEP_HOST,
-                               .code = BLOCK(stmt_set(rows->low, expr_var(low)), stmt_set(rows->high, expr_var(high)))});
+  PUSH(rows->measuring,
+       (Step){.kind = STEP_HOST,
+              .code = BLOCK(stmt_set(rows->low, expr_var(low)), stmt_set(rows->high, expr_var(high)))});
   return true;
 }
 
@@ -88,9 +90,10 @@ static void add_cell(Draft *draft, const RowTable *rows) {
   TermTable *terms = draft->scene.terms;
   Term *low = term_variable(terms, rows->low), *high = term_variable(terms, rows->high);
   int64_t size = rows->table->type->element->size;
-  PUSH(draft->cells, MAKE(Cell, .var = rows->first, .name = draft_name(draft, rows->table), .loc = rows->loads.items[0]->loc,
-                          .address = term_add(term_variable(terms, rows->table), term_times(low, size)),
-                          .size = term_times(term_subtract(high, low), size), .is_used = term_compare(OP_LESS, low, high)));
+  PUSH(draft->cells,
+       MAKE(Cell, .var = rows->first, .name = draft_name(draft, rows->table), .loc = rows->loads.items[0]->loc,
+            .address = term_add(term_variable(terms, rows->table), term_times(low, size)),
+            .size = term_times(term_subtract(high, low), size), .is_used = term_compare(OP_LESS, low, high)));
 }
 
 static RowTable *row_table_new(Draft *draft, Var *table, Accesses loads) {
@@ -107,14 +110,16 @@ static const Expr *row_in_flat_array(const Expr *expr, void *context) {
   FOR_EACH(rows, draft->row_tables)
     if (expr->kind == EXPR_INDEX && expr_is_var(operand(expr, 0), rows->table)) {
       const Expr *position = expr_cast(type_long(), operand(expr, 1));
-      return expr_address(expr_index(expr_var(rows->first), expr_binary(OP_MULTIPLY, position, expr_var(rows->stride))));
+      return expr_address(
+          expr_index(expr_var(rows->first), expr_binary(OP_MULTIPLY, position, expr_var(rows->stride))));
     }
   return expr;
 }
 
 static bool has_address_taken(const Stmt *loop, const Var *table) {
   FOR_EACH(node, stmt_nodes(loop))
-    if (node->kind == EXPR_ADDRESS && operand(node, 0)->kind == EXPR_INDEX && expr_is_var(operand(operand(node, 0), 0), table))
+    if (node->kind == EXPR_ADDRESS && operand(node, 0)->kind == EXPR_INDEX &&
+        expr_is_var(operand(operand(node, 0), 0), table))
       return true;
   return false;
 }
@@ -127,7 +132,8 @@ bool flatten_even_rows(Draft *draft) {
     if (access->reach.ownership == MEMORY_SHARED)
       PUSH_UNIQUE(bases, access->reach.base);
   FOR_EACH(base, bases) {
-    Accesses loads = draft->found || has_address_taken(draft->loop, base->var) ? (Accesses){0} : loads_of_rows(draft, base);
+    Accesses loads =
+        draft->found || has_address_taken(draft->loop, base->var) ? (Accesses){0} : loads_of_rows(draft, base);
     RowTable *rows = loads.count ? row_table_new(draft, base->var, loads) : NULL;
     if (rows)
       PUSH(draft->row_tables, rows);
@@ -152,7 +158,8 @@ bool guard_even_rows(Draft *draft) {
                format("the rows of '%s' are evenly spaced", draft_name(draft, rows->table)));
     block_add(host_code(draft), stmt_set(rows->stride, library_call("prange_row_stride", type_long(), used)));
     used.count--;
-    block_add(host_code(draft), stmt_set(rows->first, library_call("prange_row_zero", type_pointer(type_void()), used)));
+    block_add(host_code(draft),
+              stmt_set(rows->first, library_call("prange_row_zero", type_pointer(type_void()), used)));
     if (rows->measuring.count) // from what may have been read through any of them
       FOR_EACH(other, draft->row_tables)
         PUSH_UNIQUE(draft->scene.reloaded, term_variable(draft->scene.terms, other->first));

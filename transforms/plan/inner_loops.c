@@ -251,8 +251,8 @@ bool describe_inner_loops(Draft *draft) {
       continue;
     bool only_reduces = !draft->checker && !has_ordered_call(draft, loop->stmt) && find_reductions(draft, loop, inner);
     inner->is_independent = only_reduces && make_memory_independent(draft, loop, false);
-    inner->is_independent_but_for_updates =
-        only_reduces && !inner->is_independent && !has_choice(inner) && draft_is_for_gpu(draft) && make_memory_independent(draft, loop, true);
+    inner->is_independent_but_for_updates = only_reduces && !inner->is_independent && !has_choice(inner) &&
+                                            draft_is_for_gpu(draft) && make_memory_independent(draft, loop, true);
     if (!inner->is_independent && !inner->is_independent_but_for_updates)
       inner->reductions.count = 0;
     inner->is_apart_from_rest = inner->is_independent && is_apart_from_rest(draft, loop);

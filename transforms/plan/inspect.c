@@ -309,8 +309,7 @@ static void touch_probe(Draft *draft, Touching *touching, const Group *group, co
   Stmt *body = touching->sweep->body;
   is_common &= at.is_exact;
   const Expr *owner = group->array ? updates_owner(draft, group) : is_common ? expr_long(-1) : expr_var(draft->index);
-  block_add(at.block, touch(touching, owner, at.low, at.high,
-                            manner_of(probe, at.period)));
+  block_add(at.block, touch(touching, owner, at.low, at.high, manner_of(probe, at.period)));
   touching->sweep->body = stmt_block();
   sweep_add_excerpt(draft, touching->sweep, at.excerpt, true);
   block_add(body, stmt_if(is_common ? is_first_iteration(draft) : expr_long(1), touching->sweep->body, NULL));

@@ -237,7 +237,8 @@ static Term *lie_between_each_other(Columns a, Columns b) {
 static Term *are_interleaved(const Draft *draft, const Overlap *overlap) {
   Columns a, b;
   bool are_known = (find_elements(draft, overlap->written, &a) && find_elements(draft, overlap->other, &b)) ||
-                   (!draft_is_for_gpu(draft) && find_columns(draft, overlap->written, &a) && find_columns(draft, overlap->other, &b));
+                   (!draft_is_for_gpu(draft) && find_columns(draft, overlap->written, &a) &&
+                    find_columns(draft, overlap->other, &b));
   return are_known ? lie_between_each_other(a, b) : draft_constant(draft, 0);
 }
 

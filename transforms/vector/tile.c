@@ -207,7 +207,8 @@ static void add_stores_aside(Tiler *tiler) {
   const Sweep *sweep = tiler->site->sweep;
   CpuVersion *version = tiler->version;
   const Expr *tiles = expr_var(block_define(version->share, "tiles", version->trips));
-  const Expr *first = library_call("prange_scaled", type_long(), EXPRS(expr_var(sweep->cpu->begin), sweep->trips, tiles));
+  const Expr *first =
+      library_call("prange_scaled", type_long(), EXPRS(expr_var(sweep->cpu->begin), sweep->trips, tiles));
   const Expr *end = library_call("prange_scaled", type_long(), EXPRS(expr_var(sweep->cpu->end), sweep->trips, tiles));
   block_add(version->share, stmt_counting_loop(sweep->index, first, end, stmt_clone(tiler->nest->aside, NULL)));
   version_require(version, expr_binary(OP_GREATER, version->trips, expr_long(0)));

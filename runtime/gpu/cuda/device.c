@@ -176,7 +176,9 @@ const char *prange_dev_move(void *to, const void *from, size_t bytes) {
   return reason(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, entered.stream));
 }
 
-const char *prange_dev_clear(void *memory, size_t bytes) { return reason(cudaMemsetAsync(memory, 0, bytes, entered.stream)); }
+const char *prange_dev_clear(void *memory, size_t bytes) {
+  return reason(cudaMemsetAsync(memory, 0, bytes, entered.stream));
+}
 
 // ---- Kernels
 

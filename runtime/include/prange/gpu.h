@@ -25,7 +25,7 @@ enum {
   PRANGE_GPU_BOUNDED = 16,    // the range is known
   PRANGE_GPU_LOCATED = 32,    // the base is known
   PRANGE_GPU_IN_PLACE = 64,   // it is device memory
-  PRANGE_GPU_FRESH = 128, // the function has allocated it, and may free it unseen
+  PRANGE_GPU_FRESH = 128,     // the function has allocated it, and may free it unseen
 };
 
 // Memory that a loop reaches through one pointer.
@@ -129,8 +129,8 @@ enum {
   PRANGE_GPU_UPDATES_COLLIDE = 128, // so a team cannot share a private copy of an array
   PRANGE_GPU_NEEDS_WARPS = 256,     // along the first axis, unless one block covers that
   PRANGE_GPU_LEADS = 512,           // its result comes only with prange_gpu_collect
-  PRANGE_GPU_IS_FINAL = 1024, // no kernel of its function comes after it
-  PRANGE_GPU_IS_SCAN = 2048, // it leaves or uses a prange_prefix
+  PRANGE_GPU_IS_FINAL = 1024,       // no kernel of its function comes after it
+  PRANGE_GPU_IS_SCAN = 2048,        // it leaves or uses a prange_prefix
 };
 
 typedef struct prange_gpu_bins {
@@ -164,8 +164,8 @@ typedef struct prange_gpu_sweep {
   int flags;
   int rank;
   long extent[3];
-  int unroll;    // iterations of a thread along the first axis
-  long block[3]; // the user's clause, or zeros
+  int unroll;      // iterations of a thread along the first axis
+  long block[3];   // the user's clause, or zeros
   int block_width; // the compiler's advice, or 0
 
   long team_trips;   // if threads can share inner loops: how long those are
@@ -177,7 +177,7 @@ typedef struct prange_gpu_sweep {
   int bins_count;
   prange_gpu_scratch *scratches;
   int scratch_count;
-  long cleared_bytes; // of a workspace for this kernel alone
+  long cleared_bytes;                   // of a workspace for this kernel alone
   const prange_gpu_argument *arguments; // those after the prange_launch
   int argument_count;
 
@@ -200,8 +200,8 @@ typedef struct prange_gpu_sweep {
   long image_height; // and the trips of their last loop but one; otherwise 0
 } prange_gpu_sweep;
 
-// Into how many slices to cut the `trips` of each iteration's inner loop, or 0. It also provides the workspace for their
-// results. With `is_across`, neighbouring iterations have neighbouring addresses.
+// Into how many slices to cut the `trips` of each iteration's inner loop, or 0. It also provides the workspace for
+// their results. With `is_across`, neighbouring iterations have neighbouring addresses.
 long prange_gpu_slice(prange_gpu *gpu, long iterations, long trips, long reductions, long is_across);
 
 // Returns 0 if the sweep could not start; then nothing has changed.

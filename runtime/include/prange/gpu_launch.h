@@ -28,11 +28,11 @@ typedef struct prange_signals {
 
 // The first parameter of every kernel.
 typedef struct prange_launch {
-  int team;       // the threads that work on one iteration together
+  int team;        // the threads that work on one iteration together
   long first, end; // the iterations of this launch, for a kernel that can run in stages
-  long share;     // the consecutive iterations of one thread, where order matters
-  void *partials; // a state for each block, or for each block's worth of shares
-  void *shares;   // of a prefix sweep: a state for each share
+  long share;      // the consecutive iterations of one thread, where order matters
+  void *partials;  // a state for each block, or for each block's worth of shares
+  void *shares;    // of a prefix sweep: a state for each share
   void *result;
   prange_signals *signals;
   const prange_mapping *mappings; // in increasing order

@@ -1,4 +1,5 @@
-// prange/rows.h: the entries [low, high) of a table of row pointers, seen as one flat array with elements of `size` bytes.
+// prange/rows.h: the entries [low, high) of a table of row pointers, seen as one flat array with elements of `size`
+// bytes.
 #pragma once
 
 typedef unsigned long __attribute__((may_alias)) prange_row;

@@ -140,7 +140,8 @@ template <int steps, class Visit> PRANGE_DEVICE void spread_runs(Span span, Visi
 
 // In the type of the loop's counter, the steps differ only in the constant offsets of their loads and stores.
 template <int steps, class Counter, class Body> PRANGE_DEVICE void spread_x(Span span, Body body) {
-  long whole_runs_below = least<long>(span.end, sizeof(Counter) < 8 ? __INT_MAX__ : span.end) - (steps - 1) * PRANGE_WARP;
+  long whole_runs_below =
+      least<long>(span.end, sizeof(Counter) < 8 ? __INT_MAX__ : span.end) - (steps - 1) * PRANGE_WARP;
   spread_runs<steps>(span, [&](long first) {
     if (first < whole_runs_below) {
       Counter start = prange_opaque((Counter)first);

@@ -1,0 +1,43 @@
+// Sums into rows that lie anywhere. What is between the rows may be the input, or not be mapped at all.
+#define _DEFAULT_SOURCE
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+void centres(int n, int d, const int *label, double **x, double **sum) {
+#pragma prange
+    for (int i = 0; i < n; i++) // expect: accepted
+        for (int j = 0; j < d; j++) sum[label[i]][j] += x[i][j];
+}
+
+void confusion(int n, const int *truth, const int *guess, long **table) {
+#pragma prange
+    for (int i = 0; i < n; i++) // expect: accepted
+        table[truth[i]][guess[i]]++;
+}
+
+int main(void) {
+    enum { N = 3000, D = 6, K = 5, PAGE = 65536 };
+    static int label[N], guess[N];
+    static double *x[N], *sum[K];
+    static long *table[K];
+    char *pages = mmap(NULL, 2 * K * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (int k = 0; k < K; k++) {
+        mprotect(pages + 2 * k * PAGE, PAGE, PROT_READ | PROT_WRITE);
+        table[k * 3 % K] = (long *)(pages + 2 * k * PAGE) + k;
+    }
+    for (int i = 0; i < N; i++) {
+        label[i] = i * i % 11 % K, guess[i] = i % 7 % K;
+        x[i] = malloc(D * sizeof **x);
+        for (int j = 0; j < D; j++) x[i][j] = (i + j) % 13;
+        if (i % 600 == 7) sum[i / 600 * 2 % K] = calloc(D, sizeof **sum);
+    }
+    confusion(N, label, guess, table);
+    table[1] = table[3] + 1;
+    confusion(N, label, guess, table);
+    centres(N, D, label, x, sum);
+    sum[3] = x[N - 9];
+    centres(N, D, label, x, sum);
+    for (int k = 0; k < K; k++)
+        for (int j = 0; j < K; j++) printf("%g %ld\n", sum[k][j], table[k][j]);
+}
