@@ -49,11 +49,12 @@ static Stmt *claim_touch(Stmt *stmt, void *context) {
   if (!is_touch(stmt))
     return stmt;
   const Expr **touch = stmt->arguments.items;
+  const Expr *is_write = expr_binary(OP_AND, touch[4], expr_int(type_int(), 1)); // the other bits describe gaps
   Stmt *code = stmt_block();
   for (int i = 0; i < claims->arrays.count; i++) {
     const Footprint *array = claims->arrays.items[i];
     Exprs arguments = EXPRS(cells_before(claims, i), expr_long(claims->cell), expr_var(array->low),
-                            expr_var(array->high), touch[1], touch[2], touch[3], touch[4]);
+                            expr_var(array->high), touch[1], touch[2], touch[3], is_write);
     const Expr *clashes = library_call("prange_launch_claim", type_int(), arguments);
     block_add(code, stmt_set(claims->is_doubtful, expr_binary(OP_OR, expr_var(claims->is_doubtful), clashes)));
   }

@@ -19,7 +19,7 @@ static cudaEvent_t exchanges[MAX_DEVICES][2]; // the queue at the latest one, an
 static _Thread_local struct {
   int device;
   cudaStream_t stream;
-  CUcontext outer;
+  void *outer; // the context that the thread had
 } entered;
 
 static const char *reason(cudaError_t error) {
@@ -62,6 +62,16 @@ bool prange_dev_is_loaded(void) {
   return true;
 }
 
+void *prange_cuda_context(void) {
+  CUcontext context;
+  return prange_dev_is_loaded() && driver.get_context(&context) == CUDA_SUCCESS ? context : NULL;
+}
+
+void prange_cuda_restore_context(void *context) {
+  if (context)
+    driver.set_context(context);
+}
+
 bool prange_dev_owns(long address, Allocation *allocation) {
   CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
                                  CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
@@ -89,15 +99,11 @@ const char *prange_dev_count(int *count) {
 const char *prange_dev_enter(int device, void *stream) {
   entered.device = device;
   entered.stream = stream;
-  if (!prange_dev_is_loaded() || driver.get_context(&entered.outer) != CUDA_SUCCESS)
-    entered.outer = NULL;
+  entered.outer = prange_cuda_context();
   return reason(cudaSetDevice(device));
 }
 
-void prange_dev_exit(void) {
-  if (entered.outer)
-    driver.set_context(entered.outer);
-}
+void prange_dev_exit(void) { prange_cuda_restore_context(entered.outer); }
 
 // The pool keeps up to a quarter of the device's memory between loops, and returns the rest for others to use.
 const char *prange_dev_start(DeviceLimits *limits) {

@@ -17,6 +17,7 @@ typedef struct Slot {
 typedef struct Lane {
   cudaStream_t stream;
   cudaEvent_t uploaded;
+  bool has_uploaded; // in the latest job
   Slot slots[2];
   int next;
 } Lane;
@@ -28,7 +29,6 @@ typedef struct Job {
   long chunk_bytes;
   long taken[2]; // chunks of the downloads, and of the uploads
   cudaEvent_t ready;
-  cudaStream_t stream;
   cudaError_t error;
 } Job;
 
@@ -120,31 +120,34 @@ static cudaError_t move_chunks(Job *job, Lane *lane, bool is_upload) {
   }
   if (!has_moved || !is_upload)
     return cudaSuccess;
-  TRY(cudaEventRecord(lane->uploaded, lane->stream));
-  return cudaStreamWaitEvent(job->stream, lane->uploaded, 0);
+  lane->has_uploaded = true;
+  return cudaEventRecord(lane->uploaded, lane->stream);
 }
 
 // Half of the lanes begin with each direction, and then help the others.
-static cudaError_t work_lane(Job *job, long index) {
-  Lane *lane = &lanes[job->device][index];
-  TRY(cudaSetDevice(job->device));
+static cudaError_t work_lane(Job *job, Lane *lane, bool uploads_first) {
+  lane->has_uploaded = false;
   TRY(prepare(lane));
-  TRY(move_chunks(job, lane, index % 2 == 0));
-  return move_chunks(job, lane, index % 2 != 0);
+  TRY(move_chunks(job, lane, uploads_first));
+  return move_chunks(job, lane, !uploads_first);
 }
 
-static cudaError_t drain_lane(Job *job, long index) {
-  Lane *lane = &lanes[job->device][index];
-  TRY(cudaSetDevice(job->device));
+static cudaError_t drain_lane(Lane *lane) {
   cudaError_t first = complete(&lane->slots[lane->next]), second = complete(&lane->slots[lane->next ^ 1]);
   return first ? first : second;
 }
 
+// The thread may be one of the user's, with a device of its own.
 static void run_lane(long index, void *context) {
   Job *job = context;
-  cudaError_t error = job->count ? work_lane(job, index) : drain_lane(job, index);
-  if (error != cudaSuccess)
+  Lane *lane = &lanes[job->device][index];
+  void *outer = prange_cuda_context();
+  cudaError_t error = cudaSetDevice(job->device);
+  if (!error)
+    error = job->count ? work_lane(job, lane, index % 2 == 0) : drain_lane(lane);
+  if (error)
     __atomic_store_n(&job->error, error, __ATOMIC_RELAXED);
+  prange_cuda_restore_context(outer);
 }
 
 cudaError_t prange_stage(int device, const Transfer *transfers, int count, cudaEvent_t ready, cudaStream_t stream) {
@@ -155,11 +158,15 @@ cudaError_t prange_stage(int device, const Transfer *transfers, int count, cudaE
     return cudaSuccess;
   long most = min_long(prange_thread_count(), MOST_LANES);
   long lane_count = max_long(min_long(most, bytes / ((long)CHUNKS_PER_LANE * SMALLEST_CHUNK)), 1);
-  Job job = {.device = device, .transfers = transfers, .count = count, .ready = ready, .stream = stream};
+  Job job = {.device = device, .transfers = transfers, .count = count, .ready = ready};
   job.chunk_bytes = min_long(round_up(divide_up(bytes, CHUNKS_PER_LANE * lane_count), 4096), LARGEST_CHUNK);
   lanes_in_use[device] = (int)max_long(lanes_in_use[device], lane_count);
   prange_for_each((int)lane_count, lane_count, run_lane, &job);
-  return job.error;
+  TRY(job.error);
+  for (const Lane *lane = lanes[device]; lane < lanes[device] + lane_count; lane++)
+    if (lane->has_uploaded) // by this thread, since cudaStreamPerThread names another stream on each
+      TRY(cudaStreamWaitEvent(stream, lane->uploaded, 0));
+  return cudaSuccess;
 }
 
 cudaError_t prange_finish_staging(int device) {

@@ -8,6 +8,10 @@ enum { STAGING_THRESHOLD = 1 << 20 };
 
 bool prange_is_pinned(const void *host);
 
+// The calling thread's current context, or NULL. Both are in device.c.
+void *prange_cuda_context(void);
+void prange_cuda_restore_context(void *context);
+
 // Starts the copies, in both directions at once. Downloads begin after the event `ready`, unless that is NULL, and what
 // is queued on `stream` later comes after the uploads.
 cudaError_t prange_stage(int device, const Transfer *transfers, int count, cudaEvent_t ready, cudaStream_t stream);
