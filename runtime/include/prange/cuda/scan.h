@@ -81,10 +81,10 @@ template <int rows, Order order, class State, class Merge> struct OnePass {
   }
 
   // One warp calls this. Its last lane looks at the nearest tile.
-  PRANGE_DEVICE State look_back(const State &seed) const {
+  PRANGE_DEVICE State look_back() const {
     State before = reduction.identity;
     for (long tile = (long)blockIdx.x - PRANGE_WARP + lane_in_warp();; tile -= PRANGE_WARP) {
-      State state = seed;
+      State state = reduction.identity;
       bool is_total = tile < 0 || Notice<State>(reduction.launch, tile).wait(state) == Notice<State>::RUNNING_TOTAL;
       unsigned totals = __ballot_sync(~0u, is_total);
       before = reduction.join(warp_total(totals >> lane_in_warp() > 1 ? reduction.identity : state), before);
@@ -93,7 +93,8 @@ template <int rows, Order order, class State, class Merge> struct OnePass {
     }
   }
 
-  // The merge of the seed and all before this warp, given the warp's own part.
+  // The merge of the seed and all before this warp, given the warp's own part. A seed may only be a merge's first
+  // operand, so no tile publishes it.
   PRANGE_DEVICE State before_warp(const State &own, const State &seed) const {
     constexpr int warps = PRANGE_BLOCK / PRANGE_WARP;
     State *slots = warp_slots<State>();
@@ -105,13 +106,13 @@ template <int rows, Order order, class State, class Merge> struct OnePass {
       Notice<State> notice(reduction.launch, blockIdx.x);
       if (lane_in_warp() == 0)
         notice.publish(notice.OWN_SUM, scan.total);
-      State before = look_back(seed), total = reduction.join(before, scan.total);
+      State before = look_back(), total = reduction.join(before, scan.total);
       if (lane_in_warp() == 0)
         notice.publish(notice.RUNNING_TOTAL, total);
       if (lane_in_warp() == 0 && blockIdx.x == gridDim.x - 1)
-        *static_cast<State *>(reduction.launch.result) = total;
+        *static_cast<State *>(reduction.launch.result) = reduction.join(seed, total);
       if (lane_in_warp() < warps)
-        slots[lane_in_warp()] = reduction.join(before, scan.before);
+        slots[lane_in_warp()] = reduction.join(seed, reduction.join(before, scan.before));
     }
     __syncthreads();
     return slots[warp_in_block()];
