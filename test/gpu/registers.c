@@ -81,6 +81,21 @@ void nearest(int n, int count, int size, const float *x, const float *centres, f
   }
 }
 
+// Each centre sees what the one before has stored through the pointer.
+void chained(int n, int count, int size, const float *x, const float *centres, float *last) {
+#pragma prange
+  for (int i = 0; i < n; i++) {
+    float even = 1, odd = 2, *own = i % 2 ? &odd : &even;
+    for (int j = 0; j < count; j++) {
+      float sum = 0;
+      for (int k = 0; k < size; k++)
+        sum += x[i * size + k] * centres[j * size + k] + even;
+      *own = (int)sum % 5;
+    }
+    last[i] = even + odd;
+  }
+}
+
 // Nothing is shared here.
 // CHECK-NOT: each thread takes
 void twice(int n, int m, const float *a, float *b) {
@@ -105,5 +120,6 @@ int main(void) {
   }
   nearest(2100, 3, 130, a, c, b); SHOW(b);
   printf("%.17g\n", pairs(2051, 40, a, c, b) + pairs(50, 41, a, c, b)); SHOW(b);
+  chained(50, 19, 12, a, c, b); SHOW(b);
   twice(20, 30, a, b); SHOW(b);
 }

@@ -53,6 +53,21 @@ void with_block(int rows, int columns, const int *pixels, int *out) {
       out[j * rows + i] = pixels[i * columns + j];
 }
 
+// Every step assigns the position, also those that find nothing larger.
+void first_largest(int rows, int columns, const int *pixels, int *out) {
+#pragma prange
+  for (int i = 0; i < rows; i++) {
+    int best = -1, at = -1;
+    for (int j = 0; j < columns; j++) {
+      int next = at;
+      if (pixels[i * columns + j] > best)
+        best = pixels[i * columns + j], next = j;
+      at = next;
+    }
+    out[i] = at;
+  }
+}
+
 int main(void) {
   static double a[20000], x[1000], y[1000];
   static int pixels[20000], counts[9], out[20000];
@@ -70,5 +85,7 @@ int main(void) {
   pair_histogram(150, pixels, y);
   SHOW(y);
   with_block(61, 301, pixels, out);
+  SHOW(out);
+  first_largest(9, 999, pixels, out);
   SHOW(out);
 }

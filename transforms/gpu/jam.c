@@ -51,9 +51,9 @@ static const Level *jammable_loop(const Nest *nest, const Level *outer) {
       stmt_has_kind(thirds.before, STMT_LOOP) || stmt_has_kind(thirds.after, STMT_LOOP))
     return NULL;
   const Stmt *early = BLOCK(thirds.before, thirds.loop);
-  Vars own = stmt_declared_variables(outer->body);
+  Vars own = stmt_declared_variables(outer->body), addressed = stmt_addressed_variables(nest->body);
   FOR_EACH(var, stmt_free_variables(early))
-    if (!CONTAINS(own, var) && stmt_writes(outer->body, var))
+    if (!CONTAINS(own, var) && (stmt_writes(outer->body, var) || CONTAINS(addressed, var)))
       return NULL;
   bool is_before_harmless = only_reads_fixed_memory(nest, thirds.before) || may_store_early(nest, outer, thirds.before);
   return is_before_harmless && only_reads_fixed_memory(nest, thirds.loop) ? inner : NULL;

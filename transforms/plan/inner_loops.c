@@ -73,13 +73,23 @@ static bool guards_no_load(const Draft *draft, const LoopFacts *loop, const Var 
   return true;
 }
 
+// A thread takes any assignment to it for a sign that the extreme has changed.
+static bool is_set_only_when_chosen(const Draft *draft, const LoopFacts *loop, const Var *payload) {
+  FOR_EACH_REF(assignment, draft->facts->assignments)
+    if (assignment->var == payload && context_is_in_loop(assignment->context, loop) &&
+        term_depends_on(assignment->value, payload))
+      return false;
+  return true;
+}
+
 // The minimum or maximum that all payloads follow, if a GPU's threads can share the loop; else NULL.
 static const Role *only_leader(const Draft *draft, const LoopFacts *loop, Roles roles) {
   const Role *leader = NULL;
   FOR_EACH_REF(role, roles) {
     if (role->kind != CARRIED_PAYLOAD)
       continue;
-    if ((leader && role->leader != leader) || role->is_observed || role->carried->var->type->size > 8)
+    if ((leader && role->leader != leader) || role->is_observed || role->carried->var->type->size > 8 ||
+        !is_set_only_when_chosen(draft, loop, role->carried->var))
       return NULL;
     leader = role->leader;
   }
