@@ -1,5 +1,6 @@
 #include "analysis/alias.h"
 
+#include "analysis/outline.h"
 #include "ir/library.h"
 #include "ir/walk.h"
 
@@ -191,15 +192,17 @@ static bool follows_pointer(const Expr *expr, const Var *pointer) {
   return expr->kind == EXPR_INDEX && expr_is_var(operand(expr, 0), pointer) && expr_is_int(operand(expr, 1), 0);
 }
 
-static bool is_followed_before(const Stmt *around, const Stmt *loop, const Var *pointer) {
-  FOR_EACH(stmt, stmt_children(around)) {
-    if (stmt_contains(stmt, loop))
-      return stmt != loop && is_followed_before(stmt, loop, pointer);
-    if (around->kind == STMT_BLOCK && !stmt->body &&
-        (follows_pointer(stmt->value, pointer) || follows_pointer(stmt->target, pointer)))
+static bool is_followed_before(const Function *function, const Stmt *later, const Var *pointer) {
+  const Stmt *around = enclosing_statement(function, later);
+  if (!around)
+    return false;
+  FOR_EACH(stmt, around->statements) {
+    if (stmt == later)
+      break;
+    if (!stmt->body && (follows_pointer(stmt->value, pointer) || follows_pointer(stmt->target, pointer)))
       return true;
   }
-  return false;
+  return is_followed_before(function, around, pointer);
 }
 
 static bool hands_out(const Expr *expr, const Var *var) {
@@ -243,7 +246,7 @@ bool memory_is_read_elsewhere(const Function *function, Stmts loops, Var *var) {
 
 Provenance provenance_of_pointer(const Function *function, const Stmt *loop, Var *pointer) {
   bool is_valid = !function->has_unstructured_jumps && variable_is_stable(function, pointer) &&
-                  is_followed_before(function->body, loop, pointer);
+                  is_followed_before(function, loop, pointer);
   bool is_parameter = CONTAINS(function->parameters, pointer);
   const Stmt *allocation = is_parameter ? NULL : allocation_of(function, pointer);
   bool is_copied = !is_fully_visible(function, pointer) || map_get(&overview_of(function)->leaked, pointer);

@@ -13,14 +13,11 @@ static int compare_factors(Terms a, Terms b) {
 }
 
 Polynomial polynomial_single(Wide coefficient, Terms factors) {
-  Polynomial single = {0};
-  if (coefficient)
-    PUSH(single, (Monomial){coefficient, factors});
-  return single;
+  return coefficient ? (Polynomial){MAKE(Monomial, coefficient, factors), 1, 1} : (Polynomial){0};
 }
 
 Polynomial polynomial_add(Polynomial a, Wide times, Polynomial b) {
-  Polynomial sum = {0};
+  Polynomial sum = {NEW_ARRAY(Monomial, a.count + b.count), 0, a.count + b.count};
   for (int i = 0, j = 0; i < a.count || j < b.count;) {
     int order = i == a.count ? 1 : j == b.count ? -1 : compare_factors(a.items[i].factors, b.items[j].factors);
     Monomial next = {0, order <= 0 ? a.items[i].factors : b.items[j].factors};

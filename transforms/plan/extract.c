@@ -74,8 +74,8 @@ static Stmt *replace_departure(Stmt *stmt, void *context) {
 static bool add_version(Extraction *extraction, const SourceLoop *source, Var *var) {
   Draft *draft = extraction->draft;
   const Function *function = extraction->function;
-  bool is_needed = function->has_unstructured_jumps || is_live_before(function->body, source->stmt, var);
-  bool is_result = function->has_unstructured_jumps || outlives(function->body, source->stmt, var);
+  LoopLiveness liveness = liveness_at_loop(source, var);
+  bool is_needed = liveness.is_live_before, is_result = liveness.outlives;
   bool is_first = source == draft->source, is_late = is_needed && CONTAINS(extraction->pending, var);
   if (is_late && (CONTAINS(extraction->lost, var) || !block_is_empty(draft->loop->test)))
     return refuse_late_value(draft, var);
