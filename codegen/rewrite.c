@@ -49,7 +49,7 @@ static bool has_changed(const Rewriter *rewriter, const Passage *passage) {
 Rewriter *rewriter_new(const Unit *unit) {
   Rewriter *rewriter = MAKE(Rewriter, .map = unit->source_map);
   change(rewriter, rewriter->map->main);
-  FOR_EACH(passage, rewriter->map->with_pragmas)
+  FOR_EACH(passage, rewriter->map->changed)
     change(rewriter, passage);
   return rewriter;
 }

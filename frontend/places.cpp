@@ -103,18 +103,28 @@ void Places::LexedFileChanged(clang::FileID id, LexedFileChangeReason reason, cl
     map_->main = passage;
 }
 
-// The main file's folder is always searched, and going through it keeps __FILE__ as it was.
-const char *Places::relocated_include(StringRef header) const {
-  std::string folder = llvm::sys::path::parent_path(map_->main->file).str();
-  llvm::SmallString<256> path(header);
-  if (header.consume_front((folder.empty() ? "." : folder) + "/"))
-    path = header;
-  else if (llvm::sys::fs::make_absolute(path))
-    return nullptr;
-  return ::format("#include \"%s\"", path.c_str());
+std::string Places::main_folder() const {
+  StringRef folder = llvm::sys::path::parent_path(map_->main->file);
+  return (folder.empty() ? "." : folder.str()) + "/";
 }
 
-void Places::InclusionDirective(SourceLocation hash, const clang::Token &, StringRef, bool is_angled,
+static const char *absolute_include(StringRef header) {
+  llvm::SmallString<256> path(header);
+  return llvm::sys::fs::make_absolute(path) ? nullptr : ::format("#include \"%s\"", path.c_str());
+}
+
+// The main file's folder is always searched, and going through it keeps __FILE__ as it was.
+const char *Places::relocated_include(StringRef header) const {
+  return header.consume_front(main_folder()) ? ::format("#include \"%s\"", keep(header)) : absolute_include(header);
+}
+
+// It is searched for the sake of the main file's copy, but then for every header too.
+bool Places::main_folder_hides(StringRef name, StringRef header) const {
+  std::string namesake = main_folder() + name.str();
+  return llvm::sys::fs::is_regular_file(namesake) && !llvm::sys::fs::equivalent(namesake, header);
+}
+
+void Places::InclusionDirective(SourceLocation hash, const clang::Token &, StringRef name, bool is_angled,
                                 clang::CharSourceRange name_range, clang::OptionalFileEntryRef header, StringRef folder,
                                 StringRef, const clang::Module *, bool, clang::SrcMgr::CharacteristicKind) {
   SourceLocation end = name_range.getEnd();
@@ -124,8 +134,13 @@ void Places::InclusionDirective(SourceLocation hash, const clang::Token &, Strin
   if (!span)
     return;
   Passage *includer = passage_of(hash);
-  if (includer->parent && !is_angled && folder == llvm::sys::path::parent_path(sources_.getBufferName(hash)))
+  bool is_quoted_in_header = includer->parent && !is_angled;
+  if (is_quoted_in_header && folder == llvm::sys::path::parent_path(sources_.getBufferName(hash))) {
     span->substitute = relocated_include(header->getName());
+  } else if (is_quoted_in_header && main_folder_hides(name, header->getName())) {
+    span->substitute = absolute_include(header->getName());
+    PUSH_UNIQUE(map_->changed, includer);
+  }
   if (Passage *earlier = once_only_.lookup(&header->getFileEntry())) {
     span->repeats = earlier;
     PUSH(earlier->repeated_in, includer);
@@ -253,7 +268,7 @@ Gap Places::see_own_pragma(SourceLocation begin, SourceLocation end) {
     use_around(end).has_own_pragma = true;
   } else if (Span *span = add_span(begin, end)) {
     span->substitute = "";
-    PUSH_UNIQUE(map_->with_pragmas, passage_of(begin));
+    PUSH_UNIQUE(map_->changed, passage_of(begin));
   }
   return current_gap(begin);
 }
@@ -300,7 +315,7 @@ const char *Places::obstacle(Gap gap) const {
 SourceMap *Places::finish() {
   for (auto &[begin, use] : uses_)
     if (const Passage *passage = use.has_own_pragma ? expand(begin, use) : nullptr)
-      PUSH(map_->with_pragmas, passage);
+      PUSH(map_->changed, passage);
   return map_;
 }
 

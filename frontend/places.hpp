@@ -69,7 +69,9 @@ private:
   Passage *expand(clang::SourceLocation begin, MacroUse &use);
   Passage *passage_of(clang::SourceLocation loc) const { return passages_.lookup(sources_.getFileID(loc)); }
   Span *add_span(clang::SourceLocation begin, clang::SourceLocation end);
+  std::string main_folder() const;
   const char *relocated_include(llvm::StringRef header) const;
+  bool main_folder_hides(llvm::StringRef name, llvm::StringRef header) const;
   clang::SourceLocation end_of_token(clang::SourceLocation token) const;
   const char *shown_name(llvm::StringRef file);
   Position position(clang::SourceLocation loc);

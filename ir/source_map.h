@@ -40,7 +40,8 @@ struct Anchor {
 
 typedef struct SourceMap {
   const Passage *main;
-  LIST(const Passage *) with_pragmas;
+  LIST(const Passage *)
+      changed; // whatever becomes of the loops: they hold a pragma, or an `#include` that must give way
   LIST(const void *) declared_locally; // variables and functions with linkage that have no file-scope declaration
   Strings also_macros;                 // names of variables that a macro has too, somewhere in the file
 } SourceMap;

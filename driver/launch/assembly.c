@@ -46,6 +46,8 @@ static size_t token_length(const char *at) {
 }
 
 void assembly_append(Text *out, const char *assembly, const char *suffix) {
+  if (strstr(text_string(out), ".intel_syntax"))
+    text_line(out, "\t.att_syntax");
   Strings locals = named_locals(assembly);
   const char *first_on_line = skip_blanks(assembly);
   for (const char *at = assembly; *at;) {

@@ -16,17 +16,19 @@ typedef struct Family {
 static const Family families[] = {
     {"--version --help* -### -dumpversion -dumpfullversion -dumpmachine -dumpspecs -print-* --print-* -emit-llvm",
      ROLE_STAGE, STAGE_QUERY},
-    {"-E -M -MM --preprocess", ROLE_STAGE, STAGE_PREPROCESS},
+    {"-E -M -MM", ROLE_STAGE, STAGE_PREPROCESS},
     {"-fsyntax-only --analyze", ROLE_STAGE, STAGE_CHECK},
-    {"-S --assemble", ROLE_STAGE, STAGE_ASSEMBLY},
-    {"-c --compile", ROLE_STAGE, STAGE_OBJECT},
-    {"-o: --output=* --output:", ROLE_OUTPUT, STAGE_LINK},
+    {"-S", ROLE_STAGE, STAGE_ASSEMBLY},
+    {"-c", ROLE_STAGE, STAGE_OBJECT},
+    {"-o:", ROLE_OUTPUT, STAGE_LINK},
     {"-x:", ROLE_LANGUAGE, STAGE_LINK},
     {"-MD -MMD -MP -MG -MF: -MT: -MQ: -Wp,-MD,* -Wp,-MMD,*", ROLE_DEPENDENCY, STAGE_LINK},
     {"-D: -U: -A: -I: -include: -include-pch: -imacros: -iquote: -isystem: -idirafter: -iprefix: -iwithprefix: "
-     "-iwithprefixbefore: -Xpreprocessor: -nostdinc -undef -std=* --std=* -ansi -trigraphs -W* -w -pedantic* "
+     "-iwithprefixbefore: -Xpreprocessor: -nostdinc -undef -std=* -ansi -trigraphs -W* -w -pedantic* "
      "--pedantic* -finput-charset=* -fexec-charset=* -fgnu89-inline -fpreprocessed -fanalyzer -v -H",
      ROLE_READING, STAGE_LINK},
+    // Generated code spells out the user's layouts, and must agree with the runtime on its own types and assembly.
+    {"-fpack-struct* -fshort-enums -masm=*", ROLE_READING, STAGE_LINK},
     {"--coverage -coverage -ftest-coverage -fprofile-* -gsplit-dwarf* -save-temps* -fstack-usage -fdump-* "
      "-ftime-trace* -fsave-optimization-record* -dumpbase: -dumpbase-ext: -dumpdir: -aux-info: -MJ: "
      "--serialize-diagnostics:",
@@ -39,6 +41,35 @@ static const Family families[] = {
      "-nostartfiles -nodefaultlibs -nolibc -fuse-ld=* --ld-path=* -rtlib=* --rtlib=* -stdlib=*",
      ROLE_LINK, STAGE_LINK},
 };
+
+// The long spellings, as pairs. A value follows `=`, or is the next word.
+static const char long_flags[] =
+    "--preprocess -E  --assemble -S  --compile -c  --dependencies -M  --user-dependencies -MM "
+    "--write-dependencies -MD  --write-user-dependencies -MMD  --ansi -ansi  --trigraphs -trigraphs "
+    "--no-standard-includes -nostdinc  --shared -shared  --static -static";
+static const char long_options[] =
+    "--output -o  --language -x  --std -std=  --define-macro -D  --undefine-macro -U "
+    "--include -include  --imacros -imacros  --include-directory -I  --include-directory-after -idirafter "
+    "--library-directory -L  --force-link -u  --specs -specs=  --prefix -B";
+
+static const char *partner(Strings pairs, const char *name) {
+  for (int i = 0; i < pairs.count; i += 2)
+    if (string_equal(pairs.items[i], name))
+      return pairs.items[i + 1];
+  return NULL;
+}
+
+// The short spelling of the argument at `*position`, which moves to its last word.
+static const char *take_short_spelling(Strings words, int *position) {
+  const char *word = words.items[*position], *equals = word + strcspn(word, "=");
+  if (!string_starts_with(word, "--"))
+    return word;
+  const char *flag = partner(words_split(long_flags), word);
+  const char *option = partner(words_split(long_options), string_slice(word, (size_t)(equals - word)));
+  if (!option || (!*equals && *position + 1 == words.count))
+    return flag ? flag : word;
+  return format("%s%s", option, *equals ? equals + 1 : words.items[++*position]);
+}
 
 typedef struct Rule {
   const char *option;
@@ -98,7 +129,7 @@ static void sort_arguments(Command *command, Strings words) {
   Rules rules = make_rules();
   const char *language = "none";
   for (int i = 0; i < words.count; i++) {
-    const char *word = words.items[i];
+    const char *word = take_short_spelling(words, &i);
     if (word[0] != '-' || !word[1]) {
       PUSH(command->arguments, describe_input(command, word, language));
       continue;

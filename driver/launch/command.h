@@ -20,7 +20,7 @@ typedef enum Stage { STAGE_QUERY, STAGE_PREPROCESS, STAGE_CHECK, STAGE_ASSEMBLY,
 
 typedef struct Argument {
   Role role;
-  Strings words;        // as they were given
+  Strings words;        // as they were given, but for long spellings
   const char *option;   // without its value; empty for an input
   const char *value;    // or the input's path; empty if there is none
   const char *language; // of an input: what -x said, or "none"

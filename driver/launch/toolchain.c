@@ -130,7 +130,7 @@ static const char *optimisation_level(const Command *command) { return value_or(
 
 // gcc fuses multiply-adds only in the GNU dialects, and only from -O2 on. Clang's choice depends on neither.
 static bool contraction_is_implicitly_off(const Command *command) {
-  const char *standard = value_or(command, "-std=", value_or(command, "--std=", NULL));
+  const char *standard = value_or(command, "-std=", NULL);
   bool is_iso = standard ? !string_starts_with(standard, "gnu") : command_last(command, "-ansi") != NULL;
   bool is_chosen = command_last(command, "-ffp-contract=") || command_last(command, "-ffast-math") ||
                    string_equal(optimisation_level(command), "fast");
