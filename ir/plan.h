@@ -79,6 +79,7 @@ typedef struct Footprint {
   Var *low, *high; // host variables (long): the addresses [low, high), empty if low >= high; NULL if unknown
   bool is_tight;   // every byte of the range lies in the user's object, so it is safe to copy; with no base, an
                    // inspection touches all of it
+  const Expr *is_tight_if; // host test that it is so all the same, though some accesses are only enclosed; may be NULL
   bool reads, writes;
   const Expr *is_overwritten; // host test that all of the range is written and none read first; may be NULL
   bool is_fresh;              // the loop's function allocated it
@@ -86,6 +87,10 @@ typedef struct Footprint {
   const Rows *rows;           // for a GPU, if each iteration rewrites its own part repeatedly; else NULL
 } Footprint;
 typedef LIST(Footprint *) Footprints;
+
+static inline bool footprint_may_be_tight(const Footprint *footprint) {
+  return footprint->is_tight || footprint->is_tight_if;
+}
 
 // The addresses [low, high), moved by `stride` for each iteration of the main sweep, and by `column_stride` for each
 // iteration of the loop inside it. All are long.

@@ -21,6 +21,8 @@ const char *prange_rows_reserve(prange_gpu *gpu, const prange_gpu_sweep *sweep, 
   if (!gpu->has_rows)
     return NULL;
   Holdings *holdings = prange_run_holdings(gpu);
+  if (holdings->touches.count && gpu->doubts_rows)
+    return prange_unbounded;
   if (holdings->touches.count)
     qsort(holdings->touches.items, (size_t)holdings->touches.count, sizeof(Touch), compare_touches);
   for (long i = 0; i < holdings->touches.count; i++) {

@@ -168,6 +168,10 @@ static long teams_per_block(const Shaper *shaper) {
 }
 
 static const char *place_bins(Shaper *shaper, prange_gpu_bins *bins, int ticket) {
+  if (bins->array < 0) {
+    bins->device = (prange_bins){.strategy = PRANGE_BINS_DIRECT};
+    return NULL;
+  }
   const prange_gpu_array *array = &shaper->gpu->arrays[bins->array];
   bool is_bounded = (array->flags & PRANGE_GPU_BOUNDED) && (array->flags & PRANGE_GPU_TIGHT);
   long count = is_bounded ? range_size(array_range(array)) / bins->element_size : LONG_MAX >> 16;

@@ -157,8 +157,11 @@ static void announce_arrays(const Plan *plan, GpuPlan *gpu, int steps_done) {
     if (!array->low)
       continue;
     const Expr *low = expr_var(array->low), *high = expr_var(array->high);
-    if (all_settled_after(plan, EXPRS(base, low, high)) == steps_done)
-      block_add(code, tell(gpu, "prange_gpu_bound", EXPRS(number, low, high)));
+    if (all_settled_after(plan, EXPRS(base, low, high)) != steps_done)
+      continue;
+    if (array->is_tight_if)
+      block_add(code, stmt_if(array->is_tight_if, tell(gpu, "prange_gpu_vouch", EXPRS(number)), NULL));
+    block_add(code, tell(gpu, "prange_gpu_bound", EXPRS(number, low, high)));
   }
   add_code(gpu, code);
 }
@@ -170,6 +173,14 @@ static void announce_overwritten(GpuPlan *gpu, const Sweep *sweep) {
       block_add(code, tell(gpu, "prange_gpu_overwrite",
                            EXPRS(number_of(gpu, footprint), host_value(gpu, footprint->is_overwritten))));
   add_code(gpu, code);
+}
+
+static void announce_doubtful_rows(const Plan *plan, GpuPlan *gpu, int steps_done) {
+  FOR_EACH(footprint, plan->footprints)
+    if (!footprint->base && footprint->is_tight_if &&
+        all_settled_after(plan, EXPRS(footprint->is_tight_if)) == steps_done)
+      add_code(gpu, BLOCK(stmt_if(expr_unary(OP_NOT, footprint->is_tight_if),
+                                  tell(gpu, "prange_gpu_doubt_rows", (Exprs){0}), NULL)));
 }
 
 // ---- Measuring. Device memory is not copied, so its whole allocation will often do for a range.
@@ -236,6 +247,7 @@ void plan_host_steps(const Unit *unit, const Plan *plan, GpuPlan *gpu) {
   for (int i = 0; i < plan->steps.count; i++) {
     Step step = plan->steps.items[i];
     announce_arrays(plan, gpu, i);
+    announce_doubtful_rows(plan, gpu, i);
     if (step.kind == STEP_SWEEP) {
       add_sweep(unit, plan, gpu, step.sweep);
       continue;

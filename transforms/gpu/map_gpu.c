@@ -96,7 +96,7 @@ static void explain_transfers(const Plan *plan) {
   SourceLoop *loop = plan->loop;
   Strings explained = {0};
   FOR_EACH(array, plan->main->footprints) {
-    bool is_bounded = !array->base || (array->low && array->is_tight);
+    bool is_bounded = !array->base || (array->low && footprint_may_be_tight(array));
     const char *text =
         array->base ? transfer_text(array, plan->gpu->residency) : "the rows in use are packed and copied for each run";
     const char *line = format("%s %s", array->name, is_bounded ? text : "");

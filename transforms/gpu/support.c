@@ -148,7 +148,7 @@ static const Remark *accumulation_obstacle(const Sweep *sweep) {
   FOR_EACH(array, sweep->arrays) {
     bool is_complex_sum = array->element->kind == TYPE_COMPLEX && array->fold.op == COMBINE_ADD;
     bool is_atomic = is_complex_sum || (array->element->size <= 8 && array->element->kind != TYPE_COMPLEX);
-    if (array->fold.op != COMBINE_LAST && (!is_atomic || !array->footprint->base))
+    if (array->fold.op != COMBINE_LAST && !is_atomic)
       return obstacle((Loc){0}, format("a GPU cannot update the elements of '%s' atomically", array->name), NULL);
   }
   return NULL;
@@ -176,7 +176,7 @@ static const Remark *inspection_obstacle(const Sweep *sweep) {
 // Kernels can follow loaded pointers only once an inspection has recorded where they lead.
 static const Remark *rows_obstacle(const Sweep *sweep, bool has_touches) {
   FOR_EACH(footprint, sweep->footprints)
-    if (!footprint->base && !(has_touches && footprint->is_tight))
+    if (!footprint->base && !(has_touches && footprint_may_be_tight(footprint)))
       return obstacle((Loc){0}, format("the extent of '%s' is not known", footprint->name), NULL);
   return NULL;
 }

@@ -1,6 +1,6 @@
 // transforms/plan/anchors.c: accumulations through row pointers, as in `sum[label[i]][d] += x`. Their addresses are
 // written as distances from one pointer, the anchor, so that they form an accumulated array with holes between its
-// rows. A GPU could not copy that array.
+// rows. A GPU could not copy that array, so there the updates keep their addresses, and form a group with no base.
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
 
@@ -23,24 +23,36 @@ static Term *table_of(const Access *access) {
   return NULL;
 }
 
-static bool is_element_of_shared_row(const Draft *draft, const Access *access) {
+static bool is_element_of_row(const Access *access) {
   const Expr *place = access->expr;
-  return shared_row(draft, access) && place && !access->is_argument && place->kind == EXPR_INDEX &&
+  return pointer_origins(access->address).count == 1 && place && !access->is_argument && place->kind == EXPR_INDEX &&
          operand(place, 0)->type->kind == TYPE_POINTER && place->type->size == place->type->align &&
          place->type->size <= 8;
 }
 
-static void anchor_table(Draft *draft, Term *table, Map *replacements) {
+static Terms tables_of_shared_rows(const Draft *draft) {
+  Terms tables = {0};
+  FOR_EACH(access, draft->facts->accesses)
+    if (access->is_write && shared_row(draft, access) && !draft->is_wavefront)
+      PUSH_UNIQUE(tables, table_of(access));
+  return tables;
+}
+
+// All accesses to the table's rows; none unless they are updates that may be reordered.
+static Accesses updates_of_rows(const Draft *draft, const Term *table) {
   Accesses accesses = {0};
   FOR_EACH(access, draft->facts->accesses) {
     if (table_of(access) != table)
       continue;
-    if (!is_element_of_shared_row(draft, access))
-      return;
+    if (!is_element_of_row(access))
+      return (Accesses){0};
     PUSH(accesses, access);
   }
-  if (!are_updates(draft, accesses) || (draft->unit->settings.fp == FP_STRICT && are_floating_updates(draft, accesses)))
-    return;
+  bool minds_order = draft->unit->settings.fp == FP_STRICT && are_floating_updates(draft, accesses);
+  return are_updates(draft, accesses) && !minds_order ? accesses : (Accesses){0};
+}
+
+static void anchor_table(Draft *draft, Term *table, Accesses accesses, Map *replacements) {
   const Expr *start = expr_cast(type_pointer(accesses.items[0]->expr->type), expr_var(table->var));
   Var *anchor = block_define(host_code(draft), format("%s_anchor", table->var->name), start);
   map_put(&draft->names, anchor, draft_name(draft, table->var));
@@ -53,16 +65,27 @@ static void anchor_table(Draft *draft, Term *table, Map *replacements) {
 }
 
 bool anchor_updated_rows(Draft *draft) {
-  Terms tables = {0};
-  FOR_EACH(access, draft->facts->accesses)
-    if (access->is_write && shared_row(draft, access) && !draft_is_for_gpu(draft) && !draft->is_wavefront)
-      PUSH_UNIQUE(tables, table_of(access));
   Map replacements = {0};
-  FOR_EACH(table, tables)
-    anchor_table(draft, table, &replacements);
+  FOR_EACH(table, tables_of_shared_rows(draft)) {
+    Accesses accesses = updates_of_rows(draft, table);
+    if (accesses.count && draft_is_for_gpu(draft) && draft->unit->settings.fp == FP_REPRODUCIBLE &&
+        are_floating_updates(draft, accesses))
+      draft->plan->host_only =
+          format("atomic updates of the rows of '%s' would not be reproducible", draft_name(draft, table->var));
+    if (accesses.count && !draft_is_for_gpu(draft))
+      anchor_table(draft, table, accesses, &replacements);
+  }
   if (replacements.count) {
     draft_replace(draft, &replacements);
     draft_examine(draft);
   }
   return true;
+}
+
+void group_updated_rows(Draft *draft) {
+  FOR_EACH(table, draft_is_for_gpu(draft) ? tables_of_shared_rows(draft) : (Terms){0}) {
+    Accesses accesses = updates_of_rows(draft, table);
+    if (accesses.count)
+      try_accumulating(draft, accesses);
+  }
 }

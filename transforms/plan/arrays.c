@@ -122,7 +122,7 @@ static bool match_marks(Accesses accesses, Updates *updates) {
 static bool are_whole_elements(const Draft *draft, Accesses accesses, const Type *element) {
   FOR_EACH(access, accesses)
     FOR_EACH_REF(monomial, access_offset(draft->facts, access)->polynomial)
-      if (monomial->coefficient % element->size)
+      if (access->reach.base && monomial->coefficient % element->size)
         return false;
   return true;
 }

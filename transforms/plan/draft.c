@@ -9,7 +9,7 @@ bool draft_is_fused(const Draft *draft) { return draft->sources.count > 1; }
 
 bool draft_is_for_gpu(const Draft *draft) {
   return draft->unit->settings.backend != BACKEND_OPENMP && draft->source->clauses.place != PLACE_CPU &&
-         !draft->is_wavefront;
+         !draft->is_wavefront && !draft->is_for_host;
 }
 
 bool draft_is_trusted(const Draft *draft) { return draft->source->clauses.independent; }

@@ -239,15 +239,9 @@ bool group_accesses(Draft *draft) {
   group_cells(draft);
   group_watched_reads(draft);
   Terms bases = {0};
-  Accesses anywhere = {0};
-  FOR_EACH(access, draft->facts->accesses) {
-    if (access->is_watched)
-      continue;
-    if (access->reach.ownership == MEMORY_SHARED)
+  FOR_EACH(access, draft->facts->accesses)
+    if (!access->is_watched && access->reach.ownership == MEMORY_SHARED)
       PUSH_UNIQUE(bases, access->reach.base);
-    else if (access->reach.ownership == MEMORY_ANYWHERE)
-      PUSH(anywhere, access);
-  }
   FOR_EACH(base, bases) {
     Accesses accesses = {0};
     FOR_EACH(access, draft->facts->accesses)
@@ -256,6 +250,11 @@ bool group_accesses(Draft *draft) {
     if (!(draft->is_wavefront ? group_in_wavefront : group_base)(draft, accesses))
       return false;
   }
+  group_updated_rows(draft);
+  Accesses anywhere = {0};
+  FOR_EACH(access, draft->facts->accesses)
+    if (!access->is_watched && access->reach.ownership == MEMORY_ANYWHERE && !group_of(draft, access))
+      PUSH(anywhere, access);
   if (anywhere.count)
     group_new(draft, GROUP_PLAIN, anywhere);
   return !draft->refusal;

@@ -123,8 +123,9 @@ typedef struct Placement {
   Excerpt *excerpt;
   Stmt *block;
   const Expr *low, *high;
-  int period;    // that all their strides are multiples of; 0 if there are none
-  bool is_exact; // else the ranges only enclose what it touches
+  int period;         // that all their strides are multiples of; 0 if there are none
+  bool is_exact;      // else the ranges only enclose what it touches
+  const Expr *origin; // from which an enclosure counts; else NULL
 } Placement;
 
 static int common_period(int period, Term *stride) {
@@ -162,7 +163,8 @@ static Placement place_around(Draft *draft, const Enclosure *enclosure, Var *bas
                          add(origin, term_expr_clamped(&writer, enclosure->hull.least)),
                          add(origin, term_expr_clamped(&writer, term_plus(enclosure->hull.greatest, 1))),
                          1,
-                         false};
+                         false,
+                         origin};
   block_add(use, stmt_if(term_expr(&writer, enclosure->hull.is_reached), placement.block, NULL));
   bool is_fixed = enclosure->sources.count > 0;
   FOR_EACH(source, enclosure->sources)
@@ -212,27 +214,55 @@ typedef struct Measure {
   Group *group;
   Var *least, *end;
   bool is_exact;
+  Var *sure_end; // of the accesses that are known exactly, if a GPU needs to know; else NULL
 } Measure;
 
-static Measure add_measure(Draft *draft, Sweep *sweep, Group *group) {
+static Measure measure_new(Sweep *sweep, Group *group) {
   const char *name = group->footprint->base->name;
-  Fold min = {.op = COMBINE_MIN}, max = {.op = COMBINE_MAX};
-  Measure measure = {group, add_plain_accumulation(sweep, format("%s_least", name), min, type_long()),
-                     add_plain_accumulation(sweep, format("%s_end", name), max, type_long()), true};
-  FOR_EACH_REF(probe, probes_for(group->unbounded)) {
-    Placement at = place_probe(draft, probe->access, group->footprint->base);
-    block_add(at.block, stmt_set(measure.least, fold_apply(min, expr_var(measure.least), at.low)));
-    block_add(at.block, stmt_set(measure.end, fold_apply(max, expr_var(measure.end), at.high)));
-    sweep_add_excerpt(draft, sweep, at.excerpt, true);
-    measure.is_exact &= at.is_exact;
-  }
   PUSH(sweep->measures, group->footprint);
-  return measure;
+  Var *least = add_plain_accumulation(sweep, format("%s_least", name), (Fold){.op = COMBINE_MIN}, type_long());
+  Var *end = add_plain_accumulation(sweep, format("%s_end", name), (Fold){.op = COMBINE_MAX}, type_long());
+  return (Measure){.group = group, .least = least, .end = end, .is_exact = true};
+}
+
+static Stmt *folding(Combine op, Var *var, const Expr *value) {
+  return stmt_set(var, fold_apply((Fold){.op = op}, expr_var(var), value));
+}
+
+static void add_measure(Draft *draft, Sweep *sweep, Measure *measure) {
+  Var *base = measure->group->footprint->base;
+  LIST(Placement) placements = {0};
+  FOR_EACH_REF(probe, probes_for(measure->group->unbounded)) {
+    PUSH(placements, place_probe(draft, probe->access, base));
+    measure->is_exact &= LAST(placements).is_exact;
+  }
+  if (!measure->is_exact && draft_is_for_gpu(draft) && !draft->found)
+    measure->sure_end =
+        add_plain_accumulation(sweep, format("%s_sure_end", base->name), (Fold){.op = COMBINE_MAX}, type_long());
+  FOR_EACH_REF(at, placements) {
+    block_add(at->block, folding(COMBINE_MIN, measure->least, at->low));
+    block_add(at->block, folding(COMBINE_MAX, measure->end, at->high));
+    if (measure->sure_end && at->is_exact)
+      block_add(at->block, folding(COMBINE_MAX, measure->sure_end, at->high));
+    sweep_add_excerpt(draft, sweep, at->excerpt, true);
+  }
+}
+
+// All from the base up to a byte that is really touched belongs to one object.
+static const Expr *lies_in_object(Draft *draft, Measure measure) {
+  Term *sure_end = term_variable(draft->scene.terms, measure.sure_end);
+  if (measure.group->end)
+    sure_end = term_binary(TERM_MAX, sure_end, measure.group->end);
+  return host_test(draft,
+                   term_and(term_compare(OP_GREATER_EQUAL, term_variable(draft->scene.terms, measure.least),
+                                         draft_constant(draft, 0)),
+                            term_compare(OP_LESS_EQUAL, term_variable(draft->scene.terms, measure.end), sure_end)));
 }
 
 static void adopt_measure(Draft *draft, Measure measure, const Expr *is_needed) {
   Group *group = measure.group;
   Footprint *footprint = group->footprint, rough = *footprint;
+  footprint->is_tight_if = measure.sure_end ? lies_in_object(draft, measure) : NULL;
   Term *least = term_variable(draft->scene.terms, measure.least), *end = term_variable(draft->scene.terms, measure.end);
   set_span(draft, group, group->least ? term_binary(TERM_MIN, least, group->least) : least,
            group->end ? term_binary(TERM_MAX, end, group->end) : end);
@@ -252,7 +282,9 @@ void add_measuring_sweep(Draft *draft, Groups groups, const Expr *is_needed) {
   Sweep *sweep = sweep_new(draft, SWEEP_INSPECT);
   LIST(Measure) measures = {0};
   FOR_EACH(group, groups)
-    PUSH(measures, add_measure(draft, sweep, group));
+    PUSH(measures, measure_new(sweep, group));
+  FOR_EACH_REF(measure, measures)
+    add_measure(draft, sweep, measure);
   FOR_EACH(footprint, sweep->footprints)
     sweep->reads_unbounded |= !footprint->low || !footprint->is_tight;
   advance_scans(draft, sweep);
@@ -268,6 +300,8 @@ void add_measuring_sweep(Draft *draft, Groups groups, const Expr *is_needed) {
 typedef struct Touching {
   Sweep *sweep;
   int count;
+  Map sure_ends;   // from a row pointer with enclosures to the end of what the iteration surely touches there
+  Var *overshoots; // whether some enclosure is not between those two
 } Touching;
 
 static Stmt *touch(Touching *touching, const Expr *iteration, const Expr *low, const Expr *high, int manner) {
@@ -301,6 +335,22 @@ static const Expr *updates_owner(const Draft *draft, const Group *group) {
   return add(expr_var(draft->trips), expr_long(INT32_MAX + (long)position));
 }
 
+// The loaded pointer that an access counts from, if the iteration has only that one.
+static Term *row_of(const Access *access) {
+  Terms origins = pointer_origins(access->address);
+  return origins.count == 1 && origins.items[0]->depth <= 1 ? origins.items[0] : NULL;
+}
+
+static void compare_with_sure_end(Touching *touching, const Access *access, Placement at) {
+  Var *sure_end = row_of(access) ? map_get(&touching->sure_ends, row_of(access)) : NULL;
+  if (sure_end && at.is_exact)
+    block_add(at.block, folding(COMBINE_MAX, sure_end, at.high));
+  else if (sure_end)
+    block_add(at.block, folding(COMBINE_OR, touching->overshoots,
+                                expr_binary(OP_OR_ELSE, expr_binary(OP_LESS, at.low, at.origin),
+                                            expr_binary(OP_GREATER, at.high, expr_var(sure_end)))));
+}
+
 static void touch_probe(Draft *draft, Touching *touching, const Group *group, const Probe *probe) {
   const LoopFacts *loop = draft->facts->loop;
   Access *access = probe->access;
@@ -310,6 +360,8 @@ static void touch_probe(Draft *draft, Touching *touching, const Group *group, co
   is_common &= at.is_exact;
   const Expr *owner = group->array ? updates_owner(draft, group) : is_common ? expr_long(-1) : expr_var(draft->index);
   block_add(at.block, touch(touching, owner, at.low, at.high, manner_of(probe, at.period)));
+  if (!group->base)
+    compare_with_sure_end(touching, access, at);
   touching->sweep->body = stmt_block();
   sweep_add_excerpt(draft, touching->sweep, at.excerpt, true);
   block_add(body, stmt_if(is_common ? is_first_iteration(draft) : expr_long(1), touching->sweep->body, NULL));
@@ -325,26 +377,79 @@ static const Access *first_obstacle(Draft *draft, Accesses accesses, const char 
   return NULL;
 }
 
-static bool can_follow_exactly(Draft *draft, Accesses accesses) {
-  FOR_EACH_REF(probe, probes_for(accesses))
-    if (probe->access->is_doubtful || excerpt_locating(draft, probe->access)->slice->failure)
-      return false;
-  return true;
+static bool is_exact(Draft *draft, const Access *access) {
+  return !access->is_doubtful && !excerpt_locating(draft, access)->slice->failure;
 }
 
-// A GPU needs to know every row, also those that no guard asks about.
-static Accesses accesses_to_touch(Draft *draft, const Group *group) {
-  if (!group->base && draft_is_for_gpu(draft) && can_follow_exactly(draft, group->accesses))
-    group->footprint->is_tight = true;
-  bool wants_all = group->base ? group->is_touched && !is_touched_whole(group) : group->footprint->is_tight;
+static Accesses inexact_among(Draft *draft, Accesses accesses) {
+  Accesses inexact = {0};
+  FOR_EACH_REF(probe, probes_for(accesses))
+    if (!is_exact(draft, probe->access))
+      PUSH(inexact, probe->access);
+  return inexact;
+}
+
+// Those that are known exactly come first, since enclosures are compared with them.
+static void touch_accesses(Draft *draft, Touching *touching, const Group *group, Accesses accesses) {
+  Accesses enclosed = group->footprint->is_tight_if && !group->base ? inexact_among(draft, accesses) : (Accesses){0};
+  for (int pass = 0; pass < 2; pass++)
+    FOR_EACH_REF(probe, probes_for(accesses))
+      if (CONTAINS(enclosed, probe->access) == (pass == 1))
+        touch_probe(draft, touching, group, probe);
+}
+
+// A GPU needs to know every row, also those that no guard asks about, and may copy only bytes that exist.
+static void follow_rows(Draft *draft, Touching *touching, const Group *group) {
+  Accesses inexact = inexact_among(draft, group->accesses);
+  FOR_EACH(access, inexact)
+    if (access->is_doubtful || !row_of(access) || probing_slice(draft, access)->failure)
+      return;
+  group->footprint->is_tight = !inexact.count;
+  if (!inexact.count)
+    return;
+  if (!touching->overshoots)
+    touching->overshoots = add_plain_accumulation(touching->sweep, "overshoots", (Fold){.op = COMBINE_OR}, type_int());
+  group->footprint->is_tight_if = expr_unary(OP_NOT, expr_var(touching->overshoots));
+  FOR_EACH(access, inexact)
+    if (!map_get(&touching->sure_ends, row_of(access)))
+      map_put(&touching->sure_ends, row_of(access), block_define(touching->sweep->body, "sure_end", expr_long(0)));
+}
+
+static Accesses accesses_to_touch(const Group *group) {
+  bool wants_all =
+      group->base ? group->is_touched && !is_touched_whole(group) : footprint_may_be_tight(group->footprint);
   return wants_all ? group->accesses : group->inspected;
 }
 
+static void finish_touching(Draft *draft, Sweep *sweep) {
+  sweep->records_touches = true;
+  sweep->counter = NULL;
+  finish_sweep(draft, sweep);
+}
+
+Sweep *add_sweep_over_rows(Draft *draft) {
+  const Group *rows = draft->groups.count ? LAST(draft->groups) : NULL;
+  if (!rows || rows->base || rows->treatment != GROUP_PLAIN)
+    return NULL;
+  Accesses loads = {0};
+  FOR_EACH(access, rows->accesses)
+    if (!access->is_write)
+      PUSH(loads, access);
+  if (!loads.count || inexact_among(draft, loads).count)
+    return NULL;
+  Touching touching = {.sweep = sweep_new(draft, SWEEP_INSPECT)};
+  touch_accesses(draft, &touching, rows, loads);
+  finish_touching(draft, touching.sweep);
+  return touching.sweep;
+}
+
 bool add_touching_sweep(Draft *draft) {
-  Touching touching = {sweep_new(draft, SWEEP_INSPECT), 0};
+  Touching touching = {.sweep = sweep_new(draft, SWEEP_INSPECT)};
   Term *is_needless = draft_constant(draft, 1);
   FOR_EACH(group, draft->groups) {
-    Accesses accesses = accesses_to_touch(draft, group);
+    if (!group->base && draft_is_for_gpu(draft))
+      follow_rows(draft, &touching, group);
+    Accesses accesses = accesses_to_touch(group);
     if (accesses.count || group->is_touched)
       is_needless =
           term_and(is_needless, group->is_cleared && !group->is_touched ? group->is_cleared : draft_constant(draft, 0));
@@ -354,8 +459,7 @@ bool add_touching_sweep(Draft *draft) {
       return refuse_unbounded(draft, obstacle, cause);
     if (is_touched_whole(group))
       touch_range(draft, &touching, group->footprint);
-    FOR_EACH_REF(probe, probes_for(accesses))
-      touch_probe(draft, &touching, group, probe);
+    touch_accesses(draft, &touching, group, accesses);
     if (group->inspected.count) {
       draft->is_doubtful = true;
       draft_remark(draft, (Remark){.kind = REMARK_GUARD,
@@ -366,13 +470,11 @@ bool add_touching_sweep(Draft *draft) {
   }
   if (!touching.count)
     return true;
-  touching.sweep->records_touches = true;
-  touching.sweep->counter = NULL;
   advance_scans(draft, touching.sweep);
   if (!term_is(is_needless, 0) && !touching.sweep->prefixes.count)
     touching.sweep->trips =
         expr_var(block_define(host_code(draft), "inspected",
                               expr_select(host_test(draft, is_needless), expr_long(0), touching.sweep->trips)));
-  finish_sweep(draft, touching.sweep);
+  finish_touching(draft, touching.sweep);
   return true;
 }

@@ -17,6 +17,10 @@ bool are_floating_updates(const Draft *draft, Accesses accesses);
 bool guard_updates(Draft *draft, const Group *group); // by an inspection, if they fold only some values
 void rewrite_updates(Draft *draft, const Group *group);
 
+// ---- anchors.c
+
+void group_updated_rows(Draft *draft); // those that have no anchor
+
 // ---- privates.c
 
 bool looks_like_scratch(const Draft *draft,
@@ -84,6 +88,7 @@ const Access *measuring_needs(Draft *draft, const Group *group, Groups *needed, 
 void add_measuring_sweep(Draft *draft, Groups groups, const Expr *is_needed); // `is_needed` may be NULL
 bool is_touched_whole(const Group *group); // an inspection takes its range for its accesses
 bool add_touching_sweep(Draft *draft);
+Sweep *add_sweep_over_rows(Draft *draft); // touches all that is read through loaded pointers; NULL if it cannot
 
 // ---- watch.c
 

@@ -111,7 +111,7 @@ static void inspect_loaded_pointers(const Draft *draft, Group *loaded, Group *ot
       if (may_meet(draft, ours, theirs)) {
         PUSH_UNIQUE(loaded->inspected, ours);
         other->is_touched = true;
-        if (other->array && CONTAINS(draft->anchors, other->base->var))
+        if (other->array && other->base && CONTAINS(draft->anchors, other->base->var))
           other->inspected = other->accesses;
       }
 }
@@ -149,7 +149,7 @@ static bool separate(Draft *draft, Group *a, Group *b) {
   return true;
 }
 
-// The group with no base is the last.
+// The groups with no base are the last.
 bool find_overlaps(Draft *draft) {
   FOR_EACH(base, draft->scene.reloaded) {
     bool has_group = base->kind != TERM_VARIABLE || sealed_variable(draft, base);
@@ -237,8 +237,7 @@ static Term *lie_between_each_other(Columns a, Columns b) {
 static Term *are_interleaved(const Draft *draft, const Overlap *overlap) {
   Columns a, b;
   bool are_known = (find_elements(draft, overlap->written, &a) && find_elements(draft, overlap->other, &b)) ||
-                   (!draft_is_for_gpu(draft) && find_columns(draft, overlap->written, &a) &&
-                    find_columns(draft, overlap->other, &b));
+                   (find_columns(draft, overlap->written, &a) && find_columns(draft, overlap->other, &b));
   return are_known ? lie_between_each_other(a, b) : draft_constant(draft, 0);
 }
 

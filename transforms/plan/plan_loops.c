@@ -67,10 +67,13 @@ static Verdict run_stages(Draft *draft) {
   }
   drop_empty_steps(draft->plan);
   affine_release(&draft->scene);
-  if (!is_planned && !draft->refusal) {
+  bool leaves_gpu = draft->plan->host_only && draft_is_for_gpu(draft);
+  if (leaves_gpu || (!is_planned && !draft->refusal)) {
     Draft *again = draft_new(draft->unit, draft->sources);
     again->is_wavefront = again->is_doubtful = draft->is_wavefront;
     again->takes_rows_for_even = draft->takes_rows_for_even;
+    again->is_for_host = draft->is_for_host || leaves_gpu;
+    again->plan->host_only = draft->plan->host_only;
     again->plan->symbol = draft->plan->symbol;
     again->real_tables = draft->real_tables;
     return run_stages(again);

@@ -174,6 +174,36 @@ static void doubt_outputs_of_search(Draft *draft) {
   }
 }
 
+static bool has_scan(const Draft *draft) {
+  FOR_EACH(total, draft->totals)
+    if (total_is_scan(total))
+      return true;
+  return false;
+}
+
+static void drop_unless_rows_follow(Plan *plan, const Sweep *listing) {
+  Step *own = NULL;
+  FOR_EACH_REF(step, plan->steps) {
+    FOR_EACH(footprint, own && step->sweep ? step->sweep->footprints : (Footprints){0})
+      if (!footprint->base)
+        return;
+    own = step->sweep == listing ? step : own;
+  }
+  if (own)
+    *own = (Step){.kind = STEP_HOST, .code = stmt_block()};
+}
+
+// If they follow row pointers, a GPU must be told of those rows first.
+static bool add_search_and_prefixes(Draft *draft) {
+  const Sweep *listing =
+      draft_is_for_gpu(draft) && (draft->found || has_scan(draft)) ? add_sweep_over_rows(draft) : NULL;
+  if ((draft->found && !add_search_sweep(draft)) || !add_prefix_sweeps(draft))
+    return false;
+  if (listing)
+    drop_unless_rows_follow(draft->plan, listing);
+  return true;
+}
+
 bool prepare_sweeps(Draft *draft) {
   answer_stops(draft);
   FOR_EACH(group, draft->groups)
@@ -181,7 +211,7 @@ bool prepare_sweeps(Draft *draft) {
       return false;
   guard_reused_loads(draft);
   measure_ranges(draft);
-  if ((draft->found && !add_search_sweep(draft)) || !add_prefix_sweeps(draft))
+  if (!add_search_and_prefixes(draft))
     return false;
   FOR_EACH(group, draft->groups)
     if (wants_range(draft, group) && is_bounded_by_count(draft, group))

@@ -57,7 +57,7 @@ typedef struct prange_gpu {
   struct prange_context *context;
   struct prange_holdings *holdings;
   const char *device_array; // the name of one that is device memory
-  int device, has_read_device, is_empty, is_in_order, has_effects;
+  int device, has_read_device, is_empty, is_in_order, has_effects, doubts_rows;
   void *workspace;
   int is_elsewhere; // its memory is not on its leader's device
   struct {
@@ -72,6 +72,8 @@ typedef struct prange_gpu {
 
 void prange_gpu_locate(prange_gpu *gpu, int array, const void *base);
 void prange_gpu_bound(prange_gpu *gpu, int array, long low, long high);
+void prange_gpu_vouch(prange_gpu *gpu, int array); // before its bounds: they are tight after all
+void prange_gpu_doubt_rows(prange_gpu *gpu);       // the touches may have bytes that do not exist
 void prange_gpu_overwrite(prange_gpu *gpu, int array, int is_overwritten);
 // Unless an array must be measured, it is device memory, and its allocation serves as its range: in bytes from the
 // base.
@@ -134,7 +136,8 @@ enum {
 };
 
 typedef struct prange_gpu_bins {
-  int array, element_size;
+  int array; // -1 for rows
+  int element_size;
   int is_rounded; // the order of the updates changes the result's bits
   prange_bins device;
 } prange_gpu_bins;

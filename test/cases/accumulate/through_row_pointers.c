@@ -6,13 +6,13 @@
 
 void centres(int n, int d, const int *label, double **x, double **sum) {
 #pragma prange
-    for (int i = 0; i < n; i++) // expect: accepted
+    for (int i = 0; i < n; i++) // expect: guarded +
         for (int j = 0; j < d; j++) sum[label[i]][j] += x[i][j];
 }
 
 void confusion(int n, const int *truth, const int *guess, long **table) {
 #pragma prange
-    for (int i = 0; i < n; i++) // expect: accepted
+    for (int i = 0; i < n; i++) // expect: parallel +
         table[truth[i]][guess[i]]++;
 }
 
