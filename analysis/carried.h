@@ -27,6 +27,9 @@ typedef struct Role {
 } Role;
 typedef LIST(Role) Roles;
 
+bool role_is_extreme(const Role *role); // a minimum or maximum
+bool role_is_logical(const Role *role); // a fold by `&&` or `||`
+
 // One for each carried variable that is not an induction variable.
 Roles classify_carried(const Facts *facts, const LoopFacts *loop);
 // Whether `stores` store the value `loaded` combined with others by `op`, and nothing else uses it. The other loads

@@ -7,21 +7,15 @@ bool function_ends_program(const Function *function) {
   return function && (function->ends_program || library_role(function) == LIBRARY_ABORT);
 }
 
-typedef struct Goal {
-  bool (*is_end)(const Stmt *stmt, const void *key);
-  const void *key;
-} Goal;
-
-static bool reaches(const Stmt *stmt, Goal goal) {
+static bool is_doomed(const Stmt *stmt) {
   if (stmt->kind == STMT_IF)
-    return reaches(stmt->body, goal) && reaches(stmt->otherwise, goal);
-  return stmt->kind == STMT_BLOCK ? block_leads_to(stmt, 0, goal.is_end, goal.key) : goal.is_end(stmt, goal.key);
+    return is_doomed(stmt->body) && is_doomed(stmt->otherwise);
+  return stmt->kind == STMT_BLOCK ? block_is_doomed(stmt, 0) : function_ends_program(stmt_callee(stmt));
 }
 
-bool block_leads_to(const Stmt *block, int position, bool (*is_end)(const Stmt *stmt, const void *key),
-                    const void *key) {
+bool block_is_doomed(const Stmt *block, int position) {
   for (int end = position; end < block->statements.count; end++) {
-    if (!reaches(block->statements.items[end], (Goal){is_end, key}))
+    if (!is_doomed(block->statements.items[end]))
       continue;
     while (position < end && !stmt_may_escape(block->statements.items[position]))
       position++;
@@ -29,13 +23,6 @@ bool block_leads_to(const Stmt *block, int position, bool (*is_end)(const Stmt *
   }
   return false;
 }
-
-static bool ends_program(const Stmt *stmt, const void *unused) {
-  (void)unused;
-  return function_ends_program(stmt_callee(stmt));
-}
-
-bool block_is_doomed(const Stmt *block, int position) { return block_leads_to(block, position, ends_program, NULL); }
 
 typedef struct Survey {
   Effects *effects;

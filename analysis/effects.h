@@ -39,7 +39,5 @@ bool function_is_taken_on_trust(Function *function); // it is declared pure, tho
 bool function_is_self_contained(Function *function); // its result depends on its arguments' values alone
 bool function_ends_program(const Function *function);
 
-// Whether control that reaches the statement at `position` of `block` surely goes on to one for which `is_end` holds.
-bool block_leads_to(const Stmt *block, int position, bool (*is_end)(const Stmt *stmt, const void *key),
-                    const void *key);
-bool block_is_doomed(const Stmt *block, int position); // it leads to the end of the program
+// Whether control that reaches the statement at `position` of `block` surely goes on to the end of the program.
+bool block_is_doomed(const Stmt *block, int position);

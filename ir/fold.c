@@ -57,7 +57,8 @@ static bool compute(Op op, __int128 a, __int128 b, __int128 *result) {
   }
 }
 
-bool fold_integers(Op op, const Type *type, __int128 a, __int128 b, __int128 *result) {
+// False if C does not define `a op b` for operands of `type`, or 64 bits cannot hold it.
+static bool fold_integers(Op op, const Type *type, __int128 a, __int128 b, __int128 *result) {
   bool is_shift = op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT;
   if ((is_shift && b >= 8 * (__int128)type->size) || !compute(op, a, b, result))
     return false;

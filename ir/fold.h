@@ -11,6 +11,3 @@ bool type_holds(const Type *wider, const Type *narrower); // integers: whether e
 bool type_holds_value(const Type *type, __int128 value);
 __int128 type_least(const Type *type); // of an integer or pointer type; a stand-in of 2^100 for the 128-bit ones
 __int128 type_greatest(const Type *type);
-
-// `a op b` for integer operands of `type`. False if C does not define it, or 64 bits cannot hold it.
-bool fold_integers(Op op, const Type *type, __int128 a, __int128 b, __int128 *result);

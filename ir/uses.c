@@ -1,12 +1,13 @@
 // ir/uses.c: what code reads, writes and mentions; see ir/walk.h.
 #include "ir/walk.h"
 
-void expr_visit_reads(const Expr *expr, bool is_place, void (*visit)(const Expr *lvalue, void *context),
-                      void *context) {
+// Calls `visit` for each lvalue that evaluating `expr` reads; with `is_place`, `expr` itself is located but not read.
+static void visit_reads(const Expr *expr, bool is_place, void (*visit)(const Expr *lvalue, void *context),
+                        void *context) {
   for (int i = 0; i < expr->operands.count; i++) {
     const Expr *inner = operand(expr, i);
     bool selects_part = expr->kind == EXPR_FIELD || (expr->kind == EXPR_INDEX && inner->type->kind == TYPE_ARRAY);
-    expr_visit_reads(inner, expr->kind == EXPR_ADDRESS || selects_part, visit, context);
+    visit_reads(inner, expr->kind == EXPR_ADDRESS || selects_part, visit, context);
   }
   if (!is_place && expr_is_lvalue(expr))
     visit(expr, context);
@@ -16,18 +17,18 @@ static void collect_read(const Expr *lvalue, void *list) { PUSH(*(Exprs *)list, 
 
 Exprs expr_reads(const Expr *expr) {
   Exprs reads = {0};
-  expr_visit_reads(expr, false, collect_read, &reads);
+  visit_reads(expr, false, collect_read, &reads);
   return reads;
 }
 
 Exprs stmt_own_reads(const Stmt *stmt) {
   Exprs reads = {0};
   if (stmt->value)
-    expr_visit_reads(stmt->value, false, collect_read, &reads);
+    visit_reads(stmt->value, false, collect_read, &reads);
   FOR_EACH(argument, stmt->arguments)
-    expr_visit_reads(argument, false, collect_read, &reads);
+    visit_reads(argument, false, collect_read, &reads);
   if (stmt->target)
-    expr_visit_reads(stmt->target, stmt->kind != STMT_UPDATE, collect_read, &reads);
+    visit_reads(stmt->target, stmt->kind != STMT_UPDATE, collect_read, &reads);
   return reads;
 }
 
@@ -37,7 +38,7 @@ static void note_memory_read(const Expr *lvalue, void *found) {
 
 bool expr_reads_memory(const Expr *expr) {
   bool found = false;
-  expr_visit_reads(expr, false, note_memory_read, &found);
+  visit_reads(expr, false, note_memory_read, &found);
   return found;
 }
 
@@ -86,6 +87,20 @@ static bool writes(const Stmt *stmt, const void *var) { return stmt_written_vari
 
 bool stmt_mentions(const Stmt *root, const Var *var) { return stmt_any(root, mentions, var); }
 bool stmt_writes(const Stmt *root, const Var *var) { return stmt_any(root, writes, var); }
+
+bool stmt_mentions_any(const Stmt *root, Vars vars) {
+  FOR_EACH(var, vars)
+    if (stmt_mentions(root, var))
+      return true;
+  return false;
+}
+
+int count_mentions(const Stmt *root, const Var *var) {
+  int count = 0;
+  FOR_EACH(node, stmt_nodes(root))
+    count += expr_is_var(node, var);
+  return count;
+}
 
 // Variables in order of first appearance.
 typedef struct VarSet {

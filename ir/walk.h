@@ -30,8 +30,6 @@ bool stmt_may_escape(const Stmt *stmt); // whether it holds a return, or an exit
 int stmt_loop_depth(const Stmt *root);  // of its deepest nest
 int stmt_size(const Stmt *root);        // statements and expression nodes
 
-// Calls `visit` for each lvalue that evaluating `expr` reads; with `is_place`, `expr` itself is located but not read.
-void expr_visit_reads(const Expr *expr, bool is_place, void (*visit)(const Expr *lvalue, void *context), void *context);
 Exprs expr_reads(const Expr *expr);
 Exprs stmt_own_reads(const Stmt *stmt);   // not those of its children
 bool expr_reads_memory(const Expr *expr); // anything but whole scalar variables
@@ -40,7 +38,9 @@ bool expr_may_trap(const Expr *expr);     // by a subscript or an integer divisi
 bool expr_mentions(const Expr *expr, const Var *var);
 bool expr_mentions_any(const Expr *expr, Vars vars);
 bool stmt_mentions(const Stmt *root, const Var *var);
-bool stmt_writes(const Stmt *root, const Var *var); // by name
+bool stmt_mentions_any(const Stmt *root, Vars vars);
+int count_mentions(const Stmt *root, const Var *var); // in expressions
+bool stmt_writes(const Stmt *root, const Var *var);   // by name
 Vars stmt_declared_variables(const Stmt *root);
 Vars stmt_written_variables(const Stmt *root);   // by name, declarations included
 Vars stmt_free_variables(const Stmt *root);      // mentioned but not declared, in order of appearance

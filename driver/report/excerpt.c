@@ -39,7 +39,7 @@ const char *excerpt_clean(const char *bytes, size_t length) {
   return text_string(&out);
 }
 
-int excerpt_width(const char *clean) {
+static int count_characters(const char *clean) {
   int width = 0;
   for (; *clean; clean++)
     width += !is_continuation(*clean);
@@ -83,8 +83,8 @@ Excerpt excerpt_at(Loc loc) {
   size_t line_end = end_of_line(file, at), end = smaller(line_end, at + CONTEXT_BYTES);
   const char *before = at - begin == CONTEXT_BYTES ? "..." : "", *after = end < line_end ? "..." : "";
   const char *text = file->text + begin;
-  int column = excerpt_width(excerpt_clean(text, at - begin));
-  int last = excerpt_width(excerpt_clean(text, smaller(end, at + (size_t)loc.length) - begin));
+  int column = count_characters(excerpt_clean(text, at - begin));
+  int last = count_characters(excerpt_clean(text, smaller(end, at + (size_t)loc.length) - begin));
   return (Excerpt){.line = format("%s%s%s", before, excerpt_clean(text, end - begin), after),
                    .column = (int)strlen(before) + column,
                    .width = last > column ? last - column : 1};

@@ -7,7 +7,6 @@ int utf8_length(const char *at);
 
 // Valid UTF-8 on one line: tabs are expanded, and control characters and stray bytes become U+FFFD.
 const char *excerpt_clean(const char *bytes, size_t length);
-int excerpt_width(const char *clean); // in characters
 
 // The cleaned lines of a file; line n is item n - 1.
 Strings excerpt_lines(const SourceFile *file);

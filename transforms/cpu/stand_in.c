@@ -28,13 +28,6 @@ static bool measures_only_arrays(const Sweep *inspection, const Sweep *main) {
          !inspection->prefixes.count && expr_equal(inspection->trips, main->trips);
 }
 
-static bool mentions_any(const Stmt *code, Vars vars) {
-  FOR_EACH(var, vars)
-    if (stmt_mentions(code, var))
-      return true;
-  return false;
-}
-
 // The host variables that the steps from `first` to before `end` set; NULL if they may also change memory.
 static Vars *results_of(const Step *first, const Step *end) {
   Vars *results = NEW(Vars);
@@ -57,13 +50,13 @@ Sweep *find_needless_inspection(const Unit *unit, Plan *plan) {
     inspection = main->sweep ? main : inspection;
   Sweep *sweep = inspection ? inspection->sweep : NULL;
   const Vars *results = sweep && measures_only_arrays(sweep, plan->main) ? results_of(inspection, main) : NULL;
-  if (!results || !mentions_any(plan->main->body, *results))
+  if (!results || !stmt_mentions_any(plan->main->body, *results))
     return results ? sweep : NULL;
 
   // Invariant code was put right before the main sweep.
   Step invariants = main[-1];
   results = results_of(inspection, main - 1);
-  if (!invariants.code || mentions_any(BLOCK(invariants.code, plan->main->body), *results))
+  if (!invariants.code || stmt_mentions_any(BLOCK(invariants.code, plan->main->body), *results))
     return NULL;
   for (Step *step = main - 1; step > inspection; step--)
     step[0] = step[-1];

@@ -13,13 +13,6 @@ typedef struct Interlude {
   Vars unknown;      // without it
 } Interlude;
 
-static bool mentions_any(const Stmt *code, Vars vars) {
-  FOR_EACH(var, vars)
-    if (stmt_mentions(code, var))
-      return true;
-  return false;
-}
-
 // The order in which blocks merge their states varies from run to run.
 static bool has_joinable_prefix(const Unit *unit, const Sweep *main) {
   if (!main || main->prefixes.count != 1 || main->accumulations.count || main->arrays.count || main->scratches.count)
@@ -55,7 +48,7 @@ static bool sort_step(Interlude *interlude, const GpuPlan *gpu, Step step) {
   if (step.kind != STEP_HOST)
     return false;
   FOR_EACH(stmt, step.code->statements) {
-    bool is_bound = mentions_any(stmt, interlude->unknown);
+    bool is_bound = stmt_mentions_any(stmt, interlude->unknown);
     if (stmt->kind != STMT_DECLARE)
       return false;
     if (is_bound)
@@ -70,9 +63,9 @@ static bool is_needed_later(const Plan *plan, int main_position, Vars vars) {
     if (footprint->is_overwritten && expr_mentions_any(footprint->is_overwritten, vars))
       return true;
   for (const Step *step = plan->steps.items + main_position + 1; step < plan->steps.items + plan->steps.count; step++)
-    if (step->kind != STEP_HOST || mentions_any(step->code, vars))
+    if (step->kind != STEP_HOST || stmt_mentions_any(step->code, vars))
       return true;
-  return mentions_any(plan->main->body, vars);
+  return stmt_mentions_any(plan->main->body, vars);
 }
 
 // NULL if every range is known without the total.

@@ -90,13 +90,6 @@ static const Expr *replace_element(const Expr *expr, void *context) {
 
 // ---- Reductions
 
-static int count_mentions(const Stmt *root, const Var *var) {
-  int count = 0;
-  FOR_EACH(node, stmt_nodes(root))
-    count += expr_is_var(node, var);
-  return count;
-}
-
 static bool is_term_of(const Expr *sum, const Var *var) {
   if (sum->kind != EXPR_BINARY || (sum->op != OP_ADD && sum->op != OP_SUBTRACT))
     return expr_is_var(sum, var);

@@ -2,6 +2,7 @@
 
 #include "analysis/polynomial.h"
 #include "ir/walk.h"
+#include "transforms/plan/recurrences.h"
 
 static Term *with_values(Term *term, const Witness *witness) {
   for (int i = 0; i < witness->atoms.count; i++)
@@ -122,23 +123,19 @@ bool refuse_scratch(Draft *draft, const Access *write) {
                                .advice = format("if it is scratch, add 'private(%s[0:length])' to the pragma", name)});
 }
 
-static bool always_happens(const Draft *draft, const Context *context) {
-  return context_without_assertions(context) == context_without_assertions(draft->facts->loop->inside);
-}
-
 bool refuse_carried(Draft *draft, const Role *role) {
   const Facts *facts = draft->facts;
   const char *name = draft_name(draft, role->carried->var);
   const Assignment *write = NULL;
   const ExposedRead *read = NULL;
   FOR_EACH_REF(assignment, facts->assignments)
-    if (assignment->var == role->carried->var && (!write || !always_happens(draft, write->context)))
+    if (assignment->var == role->carried->var && (!write || !always_runs(draft, write->context)))
       write = assignment;
   FOR_EACH_REF(exposed, facts->exposed_reads)
-    if (exposed->value == role->carried->incoming && (!read || !always_happens(draft, read->context)))
+    if (exposed->value == role->carried->incoming && (!read || !always_runs(draft, read->context)))
       read = exposed;
-  bool is_certain = can_blame(draft) && write && read && always_happens(draft, write->context) &&
-                    always_happens(draft, read->context) && facts->loop->trips->range.greatest > 1;
+  bool is_certain = can_blame(draft) && write && read && always_runs(draft, write->context) &&
+                    always_runs(draft, read->context) && facts->loop->trips->range.greatest > 1;
   Remark why = {
       .kind = is_certain ? REMARK_ERROR : REMARK_WARNING,
       .loc = write ? write->stmt->loc : draft->source->loc,

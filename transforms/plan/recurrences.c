@@ -26,13 +26,6 @@ bool always_runs(const Draft *draft, const Context *context) {
   return context_without_assertions(context) == context_without_assertions(draft->facts->loop->inside);
 }
 
-int count_mentions(const Stmt *code, const Var *var) {
-  int count = 0;
-  FOR_EACH(node, stmt_nodes(code))
-    count += expr_is_var(node, var);
-  return count;
-}
-
 const Assignment *only_assignment(const Facts *facts, const Var *var) {
   const Assignment *found = NULL;
   FOR_EACH_REF(assignment, facts->assignments) {

@@ -8,7 +8,6 @@ const Role *role_of_variable(Roles roles, const Var *var); // NULL if it is not 
 // The host loads, in the loop's stead, what `load` would find at `address`.
 void add_first_load(Draft *draft, const Access *load, Term *address, Term *is_used);
 bool always_runs(const Draft *draft, const Context *context);
-int count_mentions(const Stmt *code, const Var *var);
 const Assignment *only_assignment(const Facts *facts, const Var *var); // NULL unless there is just one
 
 // ---- caps.c

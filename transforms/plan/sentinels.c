@@ -3,179 +3,14 @@
 // variables, and only its first taking counts, which is an argmin of the iteration's number. In the other there is
 // something, so it is a plain accumulation, and gets the twins as its first values. It sees the first taking again,
 // which a minimum or maximum does not mind.
-#include "analysis/polynomial.h"
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/normalize/normalize.h"
+#include "transforms/plan/find_sentinel.h"
 #include "transforms/plan/recurrences.h"
 #include "transforms/plan/sweeps.h"
 
 static const char check_name[] = "prange_check_sentinel";
-
-typedef struct Sentinel {
-  Draft *draft;
-  const Carried *carried;
-  Term *test;     // compares the variable, as an iteration finds it, with a fixed value
-  Term *is_none;  // the test or its opposite
-  Term *start;    // what the host must test of the first value
-  bool is_proved; // that no assignment brings the sentinel back
-  Exprs askers;
-  Stmt *block, *region; // the region is a run of the block's statements, from `position` on
-  int position;
-  Vars affected, twins;
-  Var *number, *when; // of this iteration, and of the one with the first taking
-  Var *is_first;      // whether there has been no taking before
-} Sentinel;
-
-// ---- The test
-
-static Exprs conditions_in(const Stmt *body) {
-  Exprs conditions = {0};
-  FOR_EACH(stmt, stmt_descendants(body))
-    if (stmt->kind == STMT_IF)
-      PUSH(conditions, stmt->value);
-  FOR_EACH(node, stmt_nodes(body)) {
-    bool is_binary = node->kind == EXPR_BINARY;
-    if (is_binary && op_is_comparison(node->op))
-      PUSH(conditions, node);
-    if (node->kind == EXPR_SELECT || (node->kind == EXPR_UNARY && node->op == OP_NOT))
-      PUSH(conditions, operand(node, 0));
-    if (is_binary && (node->op == OP_AND_THEN || node->op == OP_OR_ELSE))
-      FOR_EACH(side, node->operands)
-        PUSH(conditions, side);
-  }
-  return conditions;
-}
-
-static Term *truth_of(const Sentinel *sentinel, const Expr *condition) {
-  Term *value = map_get(&sentinel->draft->facts->values, condition);
-  return value ? term_truth(value) : draft_constant(sentinel->draft, 0);
-}
-
-static bool find_test(Sentinel *sentinel) {
-  FOR_EACH(condition, conditions_in(sentinel->draft->loop->body)) {
-    Term *truth = truth_of(sentinel, condition), *test = truth->kind == TERM_NOT ? term_not(truth) : truth;
-    if (test->kind != TERM_COMPARE || (sentinel->test && test != sentinel->test))
-      continue;
-    Term *asked = term_operand(test, 0);
-    if (asked->kind != TERM_INCOMING || asked->var != sentinel->carried->var || term_operand(test, 1)->depth > 0 ||
-        !expr_mentions(condition, asked->var))
-      continue;
-    sentinel->test = test;
-    PUSH(sentinel->askers, condition);
-  }
-  return sentinel->test != NULL;
-}
-
-static Term *is_none_with(const Sentinel *sentinel, Term *value) {
-  return term_replace(sentinel->is_none, term_operand(sentinel->test, 0), value);
-}
-
-// A count that starts at zero or above stays there.
-static bool is_never_none_again(Sentinel *sentinel) {
-  Draft *draft = sentinel->draft;
-  const Var *var = sentinel->carried->var;
-  Term *zero = draft_constant(draft, 0);
-  sentinel->start = draft_constant(draft, 1);
-  FOR_EACH_REF(assignment, draft->facts->assignments) {
-    if (assignment->var != var)
-      continue;
-    const Context *context = assignment->context;
-    Term *value = assignment->value, *exact = var->type->size == 8 ? term_unwrapped(value, var->type) : value;
-    if (var->type->kind == TYPE_INT && term_is(term_difference(exact, assignment->old_value), 1)) {
-      value = exact;
-      context = MAKE(Context, context, .condition = term_compare(OP_GREATER_EQUAL, assignment->old_value, zero));
-      sentinel->start = term_compare(OP_GREATER_EQUAL, sentinel->carried->first, zero);
-    }
-    if (!term_is_integer(value) || !affine_implies(&draft->scene, context, term_not(is_none_with(sentinel, value))))
-      return false;
-  }
-  return true;
-}
-
-// Without a proof, the sentinel is taken to be what the test finds equal or less.
-static void choose_side(Sentinel *sentinel) {
-  Op op = sentinel->test->op;
-  Term *likely = op == OP_EQUAL || op == OP_LESS || op == OP_LESS_EQUAL ? sentinel->test : term_not(sentinel->test);
-  FOR_EACH(side, TERMS(term_not(likely), likely)) {
-    sentinel->is_none = side;
-    if ((sentinel->is_proved = is_never_none_again(sentinel)))
-      return;
-  }
-}
-
-// ---- The region
-
-static bool is_involved(const Stmt *stmt, const void *key) {
-  const Sentinel *sentinel = key;
-  FOR_EACH(root, stmt_operands(stmt))
-    FOR_EACH(node, expr_nodes(root))
-      if (CONTAINS(sentinel->askers, node))
-        return true;
-  return stmt_written_variable(stmt) == sentinel->carried->var;
-}
-
-// The shortest run of statements that holds all tests and assignments of the variable.
-static void find_region(Sentinel *sentinel, Stmt *block) {
-  int first = -1, last = -1;
-  for (int i = 0; i < block->statements.count; i++)
-    if (stmt_any(block->statements.items[i], is_involved, sentinel)) {
-      first = first < 0 ? i : first;
-      last = i;
-    }
-  Stmt *only = block->statements.items[first];
-  Stmts inside = {0};
-  FOR_EACH(child, only->kind == STMT_BLOCK ? BLOCK(only)->statements : stmt_children(only))
-    if (stmt_any(child, is_involved, sentinel))
-      PUSH(inside, child);
-  if (first == last && !is_involved(only, sentinel) && inside.count == 1) {
-    find_region(sentinel, inside.items[0]);
-    return;
-  }
-  sentinel->block = block;
-  sentinel->position = first;
-  sentinel->region = block_of(last - first + 1, block->statements.items + first);
-}
-
-static bool is_carried(const Draft *draft, const Var *var) {
-  FOR_EACH_REF(carried, draft->facts->loop->carried)
-    if (carried->var == var)
-      return carried->incoming && !map_get(&draft->arrivals, var);
-  return false;
-}
-
-static bool only_sets_variables(const Sentinel *sentinel) {
-  const Stmt *region = sentinel->region;
-  FOR_EACH(stmt, stmt_descendants(region))
-    if (stmt->kind != STMT_BLOCK && stmt->kind != STMT_IF && stmt->kind != STMT_DECLARE &&
-        (stmt->kind != STMT_ASSIGN || stmt->target->kind != EXPR_VAR))
-      return false;
-  Vars own = stmt_declared_variables(region);
-  FOR_EACH(var, stmt_written_variables(region))
-    if (CONTAINS(own, var) ? count_mentions(region, var) != count_mentions(sentinel->draft->loop, var)
-                           : !is_carried(sentinel->draft, var))
-      return false;
-  return true;
-}
-
-static bool depends_on_test(const Sentinel *sentinel, const Assignment *assignment) {
-  for (const Context *context = assignment->context; context; context = context->parent)
-    if (context->condition && CONTAINS(term_parts(context->condition), sentinel->test))
-      return true;
-  return CONTAINS(term_parts(assignment->value), sentinel->test);
-}
-
-static bool find_affected(Sentinel *sentinel) {
-  Draft *draft = sentinel->draft;
-  FOR_EACH_REF(assignment, draft->facts->assignments)
-    if (stmt_contains(sentinel->region, assignment->stmt) && is_carried(draft, assignment->var) &&
-        depends_on_test(sentinel, assignment))
-      PUSH_UNIQUE(sentinel->affected, assignment->var);
-  FOR_EACH_REF(assignment, draft->facts->assignments)
-    if (CONTAINS(sentinel->affected, assignment->var) && !stmt_contains(sentinel->region, assignment->stmt))
-      return false;
-  return sentinel->affected.count > 0;
-}
 
 // ---- The versions
 
@@ -188,7 +23,7 @@ static const Expr *answer(const Expr *expr, void *context) {
   const Version *version = context;
   if (!CONTAINS(version->sentinel->askers, expr))
     return NULL;
-  bool asks_for_none = truth_of(version->sentinel, expr) == version->sentinel->is_none;
+  bool asks_for_none = sentinel_truth_of(version->sentinel, expr) == version->sentinel->is_none;
   return expr_int(type_is_integer(expr->type) ? expr->type : type_int(), asks_for_none == version->is_none);
 }
 
@@ -213,7 +48,7 @@ static Stmt *version_of(const Sentinel *sentinel, bool is_none, Stmt *(*rewrite)
 static Stmt *check_of(const Sentinel *sentinel, const Expr *value) {
   const Var *var = sentinel->carried->var;
   const Expr *asker = sentinel->askers.items[0], *reply = expr_substitute(asker, var, value);
-  const Expr *is_none = truth_of(sentinel, asker) == sentinel->is_none ? reply : expr_unary(OP_NOT, reply);
+  const Expr *is_none = sentinel_truth_of(sentinel, asker) == sentinel->is_none ? reply : expr_unary(OP_NOT, reply);
   return library_statement(check_name,
                            EXPRS(expr_unary(OP_NOT, is_none), expr_string(draft_name(sentinel->draft, var))));
 }
@@ -222,7 +57,7 @@ static Stmt *check_of(const Sentinel *sentinel, const Expr *value) {
 static Stmt *as_first_taking(Stmt *stmt, void *context) {
   const Sentinel *sentinel = context;
   Var *var = stmt_written_variable(stmt);
-  if (!var || !is_carried(sentinel->draft, var))
+  if (!var || !draft_carries(sentinel->draft, var))
     return stmt;
   Stmt *block = stmt_block(), *if_first = stmt_block();
   if (var == sentinel->carried->var) {
@@ -296,8 +131,7 @@ static bool offers_the_same(const Assignment *later, const Role *role, Term *val
 }
 
 static bool may_see_twice(const Role *role) {
-  bool is_extreme = role->kind == CARRIED_FOLD && (role->fold.op == COMBINE_MIN || role->fold.op == COMBINE_MAX);
-  return (is_extreme || role->kind == CARRIED_PAYLOAD || role->kind == CARRIED_LAST) && !role->is_observed &&
+  return (role_is_extreme(role) || role->kind == CARRIED_PAYLOAD || role->kind == CARRIED_LAST) && !role->is_observed &&
          !role->starts_afresh && !(role->leader && role->leader->is_observed);
 }
 
@@ -333,7 +167,7 @@ static void defer_first_values(const Sentinel *sentinel, Term *starts_as_none) {
 
 static bool settle_versions(const Sentinel *sentinel) {
   Draft *draft = sentinel->draft;
-  Term *starts_as_none = is_none_with(sentinel, sentinel->carried->first);
+  Term *starts_as_none = sentinel_is_none_with(sentinel, sentinel->carried->first);
   defer_first_values(sentinel, starts_as_none);
   FOR_EACH(var, sentinel->affected)
     expose_champion(draft, var, term_not(starts_as_none));
@@ -349,24 +183,10 @@ static bool settle_versions(const Sentinel *sentinel) {
                        format("'%s' is not negative", draft_name(draft, sentinel->carried->var)));
 }
 
-static bool has_conflict(Roles roles, Vars vars) {
-  FOR_EACH(var, vars)
-    if (role_of_variable(roles, var)->kind == CARRIED_CONFLICT)
-      return true;
-  return false;
-}
-
 bool expose_sentinel(Draft *draft, Var *var) {
-  Roles roles = classify_carried(draft->facts, draft->facts->loop);
-  if (!is_carried(draft, var) || stmt_mentions(BLOCK(draft->loop->test, draft->loop->step), var))
+  Sentinel sentinel = {.draft = draft};
+  if (!find_sentinel(&sentinel, var))
     return false;
-  Sentinel sentinel = {.draft = draft, .carried = role_of_variable(roles, var)->carried};
-  if (!find_test(&sentinel))
-    return false;
-  find_region(&sentinel, draft->loop->body);
-  if (!only_sets_variables(&sentinel) || !find_affected(&sentinel) || !has_conflict(roles, sentinel.affected))
-    return false;
-  choose_side(&sentinel);
   Stmt *original = stmt_clone(draft->loop, NULL);
   int late = draft->late.count;
   if (split_region(&sentinel) && settle_versions(&sentinel))

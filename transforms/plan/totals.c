@@ -8,13 +8,7 @@
 #include "transforms/plan/conflicts.h"
 #include "transforms/plan/sweeps.h"
 
-static bool is_extreme(const Role *role) {
-  return role->kind == CARRIED_FOLD && (role->fold.op == COMBINE_MIN || role->fold.op == COMBINE_MAX);
-}
-static bool is_logical(const Role *role) {
-  return role->kind == CARRIED_FOLD && (role->fold.op == COMBINE_ALL || role->fold.op == COMBINE_ANY);
-}
-static bool restarts(const Role *role) { return is_extreme(role) && role->fold.nan == NAN_RESTARTS; }
+static bool restarts(const Role *role) { return role_is_extreme(role) && role->fold.nan == NAN_RESTARTS; }
 
 static bool is_rounded(const Role *role) {
   return role->kind == CARRIED_FOLD && role->fold.op <= COMBINE_MULTIPLY && type_is_floating(role->carried->var->type);
@@ -22,7 +16,7 @@ static bool is_rounded(const Role *role) {
 
 // No later value replaces it then.
 static bool may_start_as_nan(const Role *role) {
-  return role->starts_afresh && is_extreme(role) && role->fold.nan == NAN_SKIPPED &&
+  return role->starts_afresh && role_is_extreme(role) && role->fold.nan == NAN_SKIPPED &&
          type_is_floating(role->carried->var->type);
 }
 
@@ -57,7 +51,7 @@ static const Expr *incoming_wins(const Total *total) {
   const Role *role = total->role;
   Var *value = accumulation->state.items[0], *other = accumulation->incoming.items[0],
       *other_stamp = twin_of(accumulation, total->stamp);
-  if (!is_extreme(role))
+  if (!role_is_extreme(role))
     return compare(OP_GREATER, other_stamp, total->stamp);
   if (total->restarts)
     return both(is_set(other_stamp),
@@ -96,7 +90,7 @@ static void merge_by_stamps(Total *total) {
 
 // Equal zeros differ in sign.
 static bool minds_ties(const Draft *draft, const Role *role) {
-  return is_extreme(role) && role->fold.nan == NAN_SKIPPED && draft->unit->settings.fp == FP_STRICT &&
+  return role_is_extreme(role) && role->fold.nan == NAN_SKIPPED && draft->unit->settings.fp == FP_STRICT &&
          type_is_floating(role->carried->var->type);
 }
 
@@ -140,7 +134,7 @@ static bool skips_work(const Draft *draft, const Role *role) {
 
 static bool admit_logical(Draft *draft, const Role *role, const char *name) {
   FOR_EACH(source, draft->sources)
-    if (source->marking != LOOP_MARKED && is_logical(role) && skips_work(draft, role))
+    if (source->marking != LOOP_MARKED && role_is_logical(role) && skips_work(draft, role))
       return draft_refuse(
           draft,
           (Remark){.text = format("once '%s' is settled the loop skips work, which may not be safe to try", name),
@@ -176,7 +170,7 @@ static bool admit(Draft *draft, const Role *role) {
         draft,
         (Remark){.text = format("what '%s' becomes after a NaN or a tie depends on the order of the iterations", name),
                  .advice = format("write it as 'if (x > %s) %s = x', or with fmax or fmin", name, name)});
-  return !(is_logical(role) || role->toggles) || admit_logical(draft, role, name);
+  return !(role_is_logical(role) || role->toggles) || admit_logical(draft, role, name);
 }
 
 // Two fused loops may reach a cell by different names, so only an order-free fold can be shared.
@@ -350,7 +344,7 @@ static Stmt *delivery(const Draft *draft, const Total *total) {
     return takes;
   if (!total->stamp)
     return stmt_set(var, fold_apply(role->fold, expr_var(var), expr_var(state)));
-  const Expr *wins = is_extreme(role) ? replaces(role, state, var) : expr_long(1);
+  const Expr *wins = role_is_extreme(role) ? replaces(role, state, var) : expr_long(1);
   return stmt_if(both(is_set(total->stamp), total->restarts ? either(expr_var(total->restarts), wins) : wins), takes,
                  NULL);
 }
