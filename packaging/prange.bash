@@ -2,7 +2,7 @@
 # Bash completion for prange. The options and their choices are read from `prange --help`.
 
 _prange() {
-  local program=$1 word=${COMP_WORDS[COMP_CWORD]} option='' choices
+  local program=$1 word=${COMP_WORDS[COMP_CWORD]} option='' chosen='' choices
   # Bash makes a word of each "=".
   if [[ $word == = ]]; then
     option=${COMP_WORDS[COMP_CWORD - 1]} word=''
@@ -12,11 +12,14 @@ _prange() {
 
   case $option in
     --backend | --fp) choices=$("$program" --help | sed -n "s/^  $option=\([^ ]*\).*/\1/p" | tr '|' ' ') ;;
-    --disable) choices=$("$program" --help | sed -n 's/^optimisations://p' | tr -d ,) ;;
+    --disable)
+      choices=$("$program" --help | sed -n 's/^optimisations://p' | tr -d ,)
+      chosen=${word%"${word##*,}"} # the names up to the last comma
+      ;;
     --diagnostics) choices='1 2 3 4' ;;
     '') [[ $word != -* ]] || choices=$("$program" --help | grep -oE '^  -[-a-z]+=?') ;;
   esac
-  mapfile -t COMPREPLY < <(compgen -W "${choices-}" -- "$word")
+  mapfile -t COMPREPLY < <(compgen -P "$chosen" -W "${choices-}" -- "${word#"$chosen"}")
   if [[ ${COMPREPLY[0]-} == *= ]]; then
     compopt -o nospace 2>/dev/null
   fi

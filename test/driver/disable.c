@@ -10,6 +10,14 @@
 // RUN: %prange --backend=cudasim %s -o %t.c && grep -q 'prange_gpu_[l]eave' %t.c
 // RUN: %prange --backend=cudasim --disable=residency %s -o %t.c && not grep 'prange_gpu_[l]eave' %t.c
 
+// The others change what is made of their own tests' programs.
+// DEFINE: %{changes} = sh -c '%prange $3 %S/../$2 > %t.with && %prange $3 --disable=$1 %S/../$2 > %t.less && ! cmp -s %t.with %t.less' -
+// RUN: %{changes} teams cpu/held_teams.c
+// RUN: %{changes} rows cpu/even_rows.c
+// RUN: %{changes} inspections plan/repeated_inspections.c
+// RUN: %{changes} relay gpu/relay.c --backend=cudasim
+// RUN: %{changes} overlap gpu/stages.c --backend=cudasim
+
 void scale(long n, double *restrict y, const double *restrict x, double a, double b) {
 #pragma prange
   for (long i = 0; i < n; i++)
