@@ -76,6 +76,37 @@ static __isl_give isl_set *invariants_of(Scene *scene, Term *atom) {
   return proved;
 }
 
+// That `value` has not passed `limit` in the direction of `sign`.
+static __isl_give isl_set *stays_before(Scene *scene, Term *value, Term *limit, int sign) {
+  return is_within(scene, value, limit, sign, term_constant(scene->terms, 0));
+}
+
+// As the ends of a binary search do, two variables may only close in on each other. Then neither passes the other's
+// first value.
+static __isl_give isl_set *closes_in_on(Scene *scene, Term *atom, Term *other, int sign) {
+  isl_set *given = isl_set_intersect(affine_domain(scene, atom->loop->at_end, NULL, NULL),
+                                     stays_before(scene, other, other->first, sign));
+  isl_set *kept = isl_set_intersect(
+      stays_before(scene, other->next, other->first, sign),
+      isl_set_union(affine_equal(scene, atom->next, atom), stays_before(scene, atom->next, other->first, sign)));
+  if (!affine_is_empty(affine_with_ranges(scene, isl_set_subtract(given, kept))))
+    return NULL;
+  return isl_set_union(affine_equal(scene, atom, atom->first), stays_before(scene, atom, other->first, sign));
+}
+
+static __isl_give isl_set *with_limits_of_partners(Scene *scene, Term *atom, __isl_take isl_set *values) {
+  FOR_EACH_REF(carried, atom->loop->carried) {
+    Term *other = carried->incoming;
+    bool is_partner = other && other != atom && type_is_integer(carried->var->type) &&
+                      CONTAINS(term_parts(atom->next), other) && CONTAINS(term_parts(other->next), atom);
+    for (int sign = -1; is_partner && sign <= 1; sign += 2) {
+      isl_set *limit = closes_in_on(scene, atom, other, sign);
+      values = limit ? isl_set_intersect(values, limit) : values;
+    }
+  }
+  return values;
+}
+
 static __isl_give isl_set *values_at_start(Scene *scene, Term *atom) {
   isl_set *values = isl_set_coalesce(isl_set_union(affine_with_ranges(scene, affine_equal(scene, atom, atom->first)),
                                                    values_in_loop(scene, atom, atom->next, atom->loop->at_end)));
@@ -89,7 +120,7 @@ static __isl_give isl_set *values_at_start(Scene *scene, Term *atom) {
 static __isl_give isl_set *find_loop_facts(Scene *scene, Term *atom) {
   LoopFacts *loop = atom->loop;
   if (atom->kind == TERM_INCOMING)
-    return values_at_start(scene, atom);
+    return with_limits_of_partners(scene, atom, values_at_start(scene, atom));
   const Context *at_test = MAKE(Context, .parent = loop->outside, .loop = loop);
   if (loop->trips)
     at_test = MAKE(Context, .parent = at_test,

@@ -143,6 +143,7 @@ typedef struct InnerLoop {
   bool is_independent_but_for_choice;  // the same, but some reductions form one argmin or argmax; likewise
   // It has no loop inside, and where it stores to a fixed element, no access that moves with it can touch that.
   bool keeps_fixed_elements_apart;
+  bool is_window;          // an enclosing loop slides it along an array, as over the taps of a filter
   bool is_apart_from_rest; // the body also stores outside it, and no memory that either writes is touched by the other
   LIST(InnerReduction) reductions; // the body only folds into these, and never looks at their running values
 } InnerLoop;

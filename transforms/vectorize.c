@@ -4,6 +4,7 @@
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/cpu/prepare.h"
+#include "transforms/cpu/segments.h"
 #include "transforms/cpu/sharing.h"
 #include "transforms/nests/nest.h"
 #include "transforms/passes.h"
@@ -46,6 +47,11 @@ static bool is_candidate(const Stmt *loop) {
 // The prices are rough, so a small gain does not count.
 static bool pays(const Site *site, const Strip *strip, double cycles_without) {
   return strip->code && (!site_minds_costs(site) || 1.2 * strip->cycles < cycles_without);
+}
+
+// A window is seldom as wide as a vector.
+static double likely_waste(const Stmt *loop) {
+  return loop->inner->is_window && !loop_has_constant_trips(loop) ? 4 : 1;
 }
 
 // ---- Remarks
@@ -96,7 +102,7 @@ static double choose_inner_loops(Chooser *chooser) {
     CpuVersion *trial = version_new(chooser->site->sweep, NULL, chooser->isa);
     Strip strip = strip_inner_loop(chooser->site, trial, chooser->body, loop);
     if (pays(chooser->site, &strip, stmt_cycles_given(loop, &chooser->prices)))
-      map_put(&chooser->prices, loop, MAKE(double, strip.cycles));
+      map_put(&chooser->prices, loop, MAKE(double, strip.cycles *likely_waste(loop)));
     else
       map_put(&chooser->reasons, loop, why_not(&strip));
   }
@@ -126,10 +132,9 @@ static bool put_in_lanes(Chooser *chooser, Stmt *stmt) {
   return has_lanes;
 }
 
-static bool add_inner_version(Chooser *chooser, const char *name) {
+// `cut` runs the chooser's body for a share.
+static bool add_version_around(Chooser *chooser, const char *name, const CpuVersion *cut) {
   CpuVersion *version = chooser->version = version_new(chooser->site->sweep, name, chooser->isa);
-  CpuVersion *cut = version_new(chooser->site->sweep, name, chooser->isa);
-  share_out(chooser->site, cut, chooser->body);
   if (!put_in_lanes(chooser, chooser->body))
     return false;
   FOR_EACH_REF(replacement, chooser->replacements)
@@ -139,6 +144,22 @@ static bool add_inner_version(Chooser *chooser, const char *name) {
   version->granule = cut->granule;
   finish_version(chooser, version, chooser->streams);
   return true;
+}
+
+static bool add_inner_version(Chooser *chooser, const char *name) {
+  CpuVersion *cut = version_new(chooser->site->sweep, name, chooser->isa);
+  share_out(chooser->site, cut, chooser->body);
+  return add_version_around(chooser, name, cut);
+}
+
+static bool add_joined_version(Chooser chooser) {
+  const Site *site = chooser.site;
+  if (!site->sweep->measures.count || !(chooser.body = join_segments(site, prepared_body(site))))
+    return false;
+  CpuVersion *cut = version_new(site->sweep, NULL, chooser.isa);
+  block_add(cut->share, chooser.body);
+  choose_inner_loops(&chooser);
+  return add_version_around(&chooser, isa_name(chooser.isa), cut);
 }
 
 static const char *sweep_obstacle(const Site *site) {
@@ -218,7 +239,7 @@ static void vectorize_sweep(const Site *site) {
       chooser.explains = false;
     if (has_only_narrow_loops(site, chooser.body))
       add_narrow_version(&chooser);
-    else
+    else if (!add_joined_version(chooser))
       add_lane_versions(&chooser);
   }
   PUSH(versions, LAST(cpu->versions));

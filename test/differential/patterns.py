@@ -168,6 +168,9 @@ STORES = [
     "switch ($v & 3) { case 0: $out = $v; break; case 1: $out = 1; case 2: $out += 2; }",
     "{ int x = ($v & 63) + 1, steps = 0; while (x != 1 && steps < 20) { x = x % 2 ? 3 * x + 1 : x / 2; steps++; }"
     " $out = steps; }",
+    "{ int low = 0, high = m; while (high - low > 1) { int q = (low + high) / 2; if ($B[q] > 40 + $i) high = q;"
+    " else low = q; } $out = ((int)$B[low] + (int)$B[high]) & 63; }",
+    "{ int x = 0; for (int q = -m / 4; q <= m / 4; q++) x += (int)$B[$i + q < 0 ? 0 : $i + q] & 7; $out = x; }",
     "{ struct item copy = items[$I]; copy.key += $s; $out = (copy.key + copy.cells[2]) & 63; }",
     "if ($c) continue;",
     "assert($v < 5000);",

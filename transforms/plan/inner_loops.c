@@ -1,4 +1,5 @@
 // transforms/plan/inner_loops.c: tells the back ends how the loops inside count, and which are independent too.
+#include "analysis/polynomial.h"
 #include "ir/fold.h"
 #include "ir/library.h"
 #include "ir/walk.h"
@@ -245,6 +246,26 @@ static bool is_apart_from_rest(Draft *draft, const LoopFacts *loop) {
   return true;
 }
 
+static Wide pace_of(Polynomial sum, const LoopFacts *loop) {
+  FOR_EACH_REF(monomial, sum)
+    if (monomial->factors.count == 1 && monomial->factors.items[0] == loop->counter)
+      return monomial->coefficient < 0 ? -monomial->coefficient : monomial->coefficient;
+  return 0;
+}
+
+// The sum of the two counters may be clamped or wrapped before it is a subscript.
+static bool is_window(const Draft *draft, const LoopFacts *loop) {
+  FOR_EACH(access, draft->facts->accesses)
+    FOR_EACH(part, context_loop(access->context) == loop ? term_parts(access->address) : (Terms){0}) {
+      Polynomial sum =
+          part->kind == TERM_ADD && part->depth == loop->depth ? polynomial_of(part, NULL) : (Polynomial){0};
+      for (const LoopFacts *outer = loop->parent; outer && pace_of(sum, loop); outer = outer->parent)
+        if (pace_of(sum, outer) == pace_of(sum, loop))
+          return true;
+    }
+  return false;
+}
+
 static bool has_ordered_call(const Draft *draft, const Stmt *loop) {
   FOR_EACH(stmt, stmt_descendants(loop))
     if (stmt->kind == STMT_CALL &&
@@ -265,6 +286,7 @@ bool describe_inner_loops(Draft *draft) {
                                             draft_is_for_gpu(draft) && make_memory_independent(draft, loop, true);
     if (!inner->is_independent && !inner->is_independent_but_for_updates)
       inner->reductions.count = 0;
+    inner->is_window = inner->is_independent && inner->uniform_trips && is_window(draft, loop);
     inner->is_apart_from_rest = inner->is_independent && is_apart_from_rest(draft, loop);
     inner->keeps_fixed_elements_apart = !inner->is_independent && keeps_fixed_elements_apart(draft, loop);
     FOR_EACH_REF(reduction, inner->reductions)

@@ -20,10 +20,17 @@
     a_;                                                                                                                \
   })
 
-#define prange_avx2_floor(a) PRANGE_UNARY("vround", "$9, ", a)
-#define prange_avx2_ceil(a) PRANGE_UNARY("vround", "$10, ", a)
-#define prange_avx2_trunc(a) PRANGE_UNARY("vround", "$11, ", a)
-#define prange_avx2_rint(a) PRANGE_UNARY("vround", "$8, ", a)
+// The instruction cannot name the registers that AVX-512 adds, and the user's flags may have enabled those.
+#define PRANGE_AVX2_ROUND(mode, a)                                                                                     \
+  ({                                                                                                                   \
+    __auto_type a_ = (a);                                                                                              \
+    PRANGE_BY_SIZE(a_, "vroundps", "vroundpd", " $" #mode ", %1, %0" : "=x"(a_) : "x"(a_));                            \
+    a_;                                                                                                                \
+  })
+#define prange_avx2_floor(a) PRANGE_AVX2_ROUND(9, a)
+#define prange_avx2_ceil(a) PRANGE_AVX2_ROUND(10, a)
+#define prange_avx2_trunc(a) PRANGE_AVX2_ROUND(11, a)
+#define prange_avx2_rint(a) PRANGE_AVX2_ROUND(8, a)
 
 // ---- Conversions
 
