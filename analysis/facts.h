@@ -51,6 +51,7 @@ typedef struct Access {
   bool is_after_any_store;
   bool is_private;             // each iteration has a copy of its memory, and so may each slice
   bool is_watched;             // a guard keeps it from all shared memory that the loop writes
+  bool is_set_apart;           // a store that an inspection keeps from all loads but those of its own update
   const struct Offset *offset; // analysis/subscripts.h keeps its answer here
 } Access;
 typedef LIST(Access *) Accesses;

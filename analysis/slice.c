@@ -93,7 +93,8 @@ static void keep_access(Slice *slice, Stmt *user, Access *access) {
   if (access->is_write || !access->follows_store)
     return;
   FOR_EACH(store, slice->facts->accesses)
-    if (store->is_write && (!access->is_watched || store->reach.ownership == MEMORY_OWN || store->is_private) &&
+    if (store->is_write && !store->is_set_apart &&
+        (!access->is_watched || store->reach.ownership == MEMORY_OWN || store->is_private) &&
         reaches_may_clobber(slice->facts->scene, store->reach, access->reach) &&
         may_precede(slice, store->stmt, user) && may_feed(slice->facts, store, access))
       slice_keep(slice, store->stmt);

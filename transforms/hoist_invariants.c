@@ -119,25 +119,79 @@ static void hoist_in(Hoisting *hoisting, Stmt *stmt, bool always_runs) {
   }
 }
 
-static void hoist_in_plan(Plan *plan) {
-  Sweep *sweep = plan->main;
-  Hoisting hoisting = {.plan = plan, .host = stmt_block()};
-  FOR_EACH(var, stmt_written_variables(sweep->body))
-    map_put(&hoisting.varying, var, var);
-  map_put(&hoisting.varying, sweep->index, sweep->index);
-  hoist_in(&hoisting, sweep->body, sweep->trips->kind == EXPR_VAR);
-  if (block_is_empty(hoisting.host))
+static void insert_before(Plan *plan, const Sweep *sweep, Stmt *code) {
+  if (block_is_empty(code))
     return;
-  __typeof__(plan->steps) steps = {0};
+  Steps steps = {0};
   FOR_EACH_REF(step, plan->steps) {
     if (step->sweep == sweep)
-      PUSH(steps, (Step){.kind = STEP_HOST, .code = hoisting.host});
+      PUSH(steps, (Step){.kind = STEP_HOST, .code = code});
     PUSH(steps, *step);
   }
   plan->steps = steps;
 }
 
+static void note_varying(Hoisting *hoisting, Vars vars) {
+  FOR_EACH(var, vars)
+    map_put(&hoisting->varying, var, var);
+}
+
+static void hoist_from_main(Plan *plan) {
+  Sweep *sweep = plan->main;
+  Hoisting hoisting = {.plan = plan, .host = stmt_block()};
+  note_varying(&hoisting, stmt_written_variables(sweep->body));
+  map_put(&hoisting.varying, sweep->index, sweep->index);
+  hoist_in(&hoisting, sweep->body, sweep->trips->kind == EXPR_VAR);
+  insert_before(plan, sweep, hoisting.host);
+}
+
+// ---- Calls on which sweeps must agree to the last bit, such as the cosine in a rotation's subscripts
+
+static const Expr *hoist_exact_call(const Expr *expr, void *context) {
+  Hoisting *hoisting = context;
+  if (expr->kind != EXPR_CALL || !expr->is_exact || expr_may_trap(expr))
+    return NULL;
+  FOR_EACH(node, expr_nodes(expr))
+    if (node->kind == EXPR_VAR ? map_get(&hoisting->varying, node->var) != NULL : expr_is_lvalue(node))
+      return NULL;
+  return hold(hoisting, expr);
+}
+
+// A loop's test stays as its description has it.
+static Stmt *hoist_exact_calls_in(Stmt *stmt, void *hoisting) {
+  Walker walker = {.before_expr = hoist_exact_call, .context = hoisting};
+  if (stmt->value && stmt->kind != STMT_LOOP)
+    stmt->value = walk_expr(stmt->value, &walker);
+  if (stmt->target)
+    stmt->target = walk_expr(stmt->target, &walker);
+  return stmt;
+}
+
+static void hoist_exact_calls(Plan *plan) {
+  Hoisting hoisting = {.plan = plan, .host = stmt_block()};
+  LIST(Sweep *) sweeps = {0};
+  FOR_EACH_REF(step, plan->steps) {
+    Sweep *sweep = step->sweep;
+    if (sweep) {
+      PUSH(sweeps, sweep);
+      map_put(&hoisting.varying, sweep->index, sweep->index);
+      FOR_EACH(accumulation, sweep->accumulations)
+        note_varying(&hoisting, accumulation->state);
+    }
+    const Stmt *code = sweep ? sweep->body : step->code;
+    if (sweeps.count && code) {
+      note_varying(&hoisting, stmt_written_variables(code));
+      note_varying(&hoisting, stmt_addressed_variables(code));
+    }
+  }
+  FOR_EACH(sweep, sweeps)
+    walk_stmt(sweep->body, &(Walker){.after_stmt = hoist_exact_calls_in, .context = &hoisting});
+  insert_before(plan, sweeps.items[0], hoisting.host);
+}
+
 void hoist_invariants(Unit *unit) {
-  FOR_EACH(plan, unit_plans(unit))
-    hoist_in_plan(plan);
+  FOR_EACH(plan, unit_plans(unit)) {
+    hoist_exact_calls(plan);
+    hoist_from_main(plan);
+  }
 }

@@ -2,6 +2,7 @@
 #include "runtime/gpu/run.h"
 
 const char prange_unbounded[] = "the extent of an array in host memory is not known";
+static const char doubted[] = "its subscripts may reach beyond an array; add 'extent' to the pragma";
 
 static prange_gpu_array *array_of(const prange_gpu *gpu, const prange_gpu_sweep *sweep, int position) {
   return &gpu->arrays[sweep->arrays[position]];
@@ -78,7 +79,7 @@ const char *prange_arrays_reserve(prange_gpu *gpu, const prange_gpu_sweep *sweep
   const char *error = NULL;
   for (int i = 0; i < sweep->array_count; i++)
     if (!make_tight(gpu, array_of(gpu, sweep, i)))
-      return prange_unbounded;
+      return has(array_of(gpu, sweep, i), PRANGE_GPU_DOUBTED) ? doubted : prange_unbounded;
   for (int i = 0; i < sweep->array_count && !error; i++)
     error = prange_resident_reserve(context, group_range(gpu, sweep, array_of(gpu, sweep, i)->group));
   for (int i = 0; i < sweep->array_count && !error; i++) {

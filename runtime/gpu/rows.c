@@ -22,7 +22,7 @@ const char *prange_rows_reserve(prange_gpu *gpu, const prange_gpu_sweep *sweep, 
     return NULL;
   Holdings *holdings = prange_run_holdings(gpu);
   if (holdings->touches.count && gpu->doubts_rows)
-    return prange_unbounded;
+    return "the lengths of its rows are not known";
   if (holdings->touches.count)
     qsort(holdings->touches.items, (size_t)holdings->touches.count, sizeof(Touch), compare_touches);
   for (long i = 0; i < holdings->touches.count; i++) {

@@ -69,7 +69,9 @@ void prange_gpu_bound(prange_gpu *gpu, int array, long low, long high) {
     classify(gpu, bounded, low);
 }
 
-void prange_gpu_vouch(prange_gpu *gpu, int array) { gpu->arrays[array].flags |= PRANGE_GPU_TIGHT; }
+void prange_gpu_vouch(prange_gpu *gpu, int array, int is_tight) {
+  gpu->arrays[array].flags |= is_tight ? PRANGE_GPU_TIGHT : PRANGE_GPU_DOUBTED;
+}
 
 void prange_gpu_doubt_rows(prange_gpu *gpu) { gpu->doubts_rows = 1; }
 

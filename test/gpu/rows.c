@@ -46,8 +46,9 @@ void sort_segments(int n, const int *start, int *a) {
     }
 }
 
-// The second call's rows end before `room`, and their contents keep the loop from getting there.
-// CHECK: run {{.*}}:[[@LINE+4]] on=cudasim
+// In the second call, nothing shows that the rows go on beyond `used`.
+// CHECK: run {{.*}}:[[@LINE+5]] on=cudasim
+// CHECK: the loop runs on the CPU: the lengths of its rows are not known
 // CHECK: run {{.*}}:[[@LINE+3]] on=openmp
 void bubble(int n, int used, int room, double **rows) {
 #pragma prange
@@ -71,6 +72,24 @@ void copy_columns(int n, int width, const int *from, int *to) {
       to[i * width + j] = from[i * width + j] + 1;
 }
 
+// The host lists the rows and the device reads them, so both must use one cosine.
+// CHECK: run {{.*}}:[[@LINE+3]] on=cudasim
+void shear(int n, double angle, double **x, int *out) {
+#pragma prange
+  for (int i = 0; i < n; i++)
+    out[i] = (int)x[(int)(i * cos(angle))][1];
+}
+
+// The counts could be the bytes, and in the second call they are.
+// CHECK: run {{.*}}:[[@LINE+4]] on=cudasim
+// CHECK: run {{.*}}:[[@LINE+3]] on=serial why=guard
+void count_bytes(int n, const unsigned char *bytes, double **counts) {
+#pragma prange
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 4; j++)
+      counts[j][bytes[4 * i + j] % 8]++;
+}
+
 int main(void) {
   enum { N = 300, WIDTH = 8 };
   static double first[N * WIDTH], second[N * WIDTH], *x[N], *y[N];
@@ -88,4 +107,7 @@ int main(void) {
   bubble(N, 5, 5, x); SHOW(first);
   bubble(N, 5, WIDTH, x); SHOW(first);
   copy_columns(N, WIDTH, a + 4, a); SHOW(*all);
+  shear(N, 0.3, x, a); SHOW(*all);
+  count_bytes(N, (void *)a, y); SHOW(second);
+  count_bytes(N, (void *)second, y); SHOW(second);
 }

@@ -160,7 +160,7 @@ static void announce_arrays(const Plan *plan, GpuPlan *gpu, int steps_done) {
     if (all_settled_after(plan, EXPRS(base, low, high)) != steps_done)
       continue;
     if (array->is_tight_if)
-      block_add(code, stmt_if(array->is_tight_if, tell(gpu, "prange_gpu_vouch", EXPRS(number)), NULL));
+      block_add(code, tell(gpu, "prange_gpu_vouch", EXPRS(number, array->is_tight_if)));
     block_add(code, tell(gpu, "prange_gpu_bound", EXPRS(number, low, high)));
   }
   add_code(gpu, code);

@@ -85,7 +85,8 @@ bool anchor_updated_rows(Draft *draft) {
 void group_updated_rows(Draft *draft) {
   FOR_EACH(table, draft_is_for_gpu(draft) ? tables_of_shared_rows(draft) : (Terms){0}) {
     Accesses accesses = updates_of_rows(draft, table);
-    if (accesses.count)
-      try_accumulating(draft, accesses);
+    if (accesses.count && try_accumulating(draft, accesses))
+      FOR_EACH(access, accesses)
+        access->is_set_apart = access->is_write;
   }
 }

@@ -59,6 +59,16 @@ static Draft *draft_new(const Unit *unit, SourceLoops loops) {
               .scene = {.unit = unit, .terms = NEW(TermTable)}, .index = var_new("index", type_long()));
 }
 
+// Why a plan for threads alone should be tried; NULL if there is no reason. Back ends differ once accesses are grouped.
+static const char *cause_to_leave_gpu(const Draft *draft) {
+  if (!draft_is_for_gpu(draft))
+    return NULL;
+  const Remark *refusal = draft->refusal;
+  bool may_be_taken = refusal && refusal->kind != REMARK_ERROR && draft->groups.count && !draft_is_fused(draft) &&
+                      !draft->takes_rows_for_even;
+  return may_be_taken ? refusal->text : draft->plan->host_only;
+}
+
 static Verdict run_stages(Draft *draft) {
   bool is_planned = true;
   for (int i = 0; i < COUNT_OF(stages) && is_planned; i++) {
@@ -67,13 +77,13 @@ static Verdict run_stages(Draft *draft) {
   }
   drop_empty_steps(draft->plan);
   affine_release(&draft->scene);
-  bool leaves_gpu = draft->plan->host_only && draft_is_for_gpu(draft);
-  if (leaves_gpu || (!is_planned && !draft->refusal)) {
+  const char *cause = cause_to_leave_gpu(draft);
+  if (cause || (!is_planned && !draft->refusal)) {
     Draft *again = draft_new(draft->unit, draft->sources);
     again->is_wavefront = again->is_doubtful = draft->is_wavefront;
     again->takes_rows_for_even = draft->takes_rows_for_even;
-    again->is_for_host = draft->is_for_host || leaves_gpu;
-    again->plan->host_only = draft->plan->host_only;
+    again->is_for_host = draft->is_for_host || cause;
+    again->plan->host_only = cause ? cause : draft->plan->host_only;
     again->plan->symbol = draft->plan->symbol;
     again->real_tables = draft->real_tables;
     return run_stages(again);

@@ -26,6 +26,7 @@ enum {
   PRANGE_GPU_LOCATED = 32,    // the base is known
   PRANGE_GPU_IN_PLACE = 64,   // it is device memory
   PRANGE_GPU_FRESH = 128,     // the function has allocated it, and may free it unseen
+  PRANGE_GPU_DOUBTED = 256,   // only run time has found that it is not tight
 };
 
 // Memory that a loop reaches through one pointer.
@@ -72,8 +73,9 @@ typedef struct prange_gpu {
 
 void prange_gpu_locate(prange_gpu *gpu, int array, const void *base);
 void prange_gpu_bound(prange_gpu *gpu, int array, long low, long high);
-void prange_gpu_vouch(prange_gpu *gpu, int array); // before its bounds: they are tight after all
-void prange_gpu_doubt_rows(prange_gpu *gpu);       // the touches may have bytes that do not exist
+// Where some accesses are only enclosed, an inspection tells whether all of the range exists. Both come before its use.
+void prange_gpu_vouch(prange_gpu *gpu, int array, int is_tight);
+void prange_gpu_doubt_rows(prange_gpu *gpu);
 void prange_gpu_overwrite(prange_gpu *gpu, int array, int is_overwritten);
 // Unless an array must be measured, it is device memory, and its allocation serves as its range: in bytes from the
 // base.
