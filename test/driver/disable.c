@@ -11,7 +11,8 @@
 // RUN: %prange --backend=cudasim --disable=residency %s -o %t.c && not grep 'prange_gpu_[l]eave' %t.c
 
 // The others change what is made of their own tests' programs.
-// DEFINE: %{changes} = sh -c '%prange $3 %S/../$2 > %t.with && %prange $3 --disable=$1 %S/../$2 > %t.less && ! cmp -s %t.with %t.less' -
+// DEFINE: %{changes} = sh -c 'show() { %prange "$@" -- -I%S/../gpu/Inputs; } && show $3 %S/../$2 > %t.with && \
+// DEFINE:   show $3 --disable=$1 %S/../$2 > %t.less && ! cmp -s %t.with %t.less' -
 // RUN: %{changes} teams cpu/held_teams.c
 // RUN: %{changes} rows cpu/even_rows.c
 // RUN: %{changes} inspections plan/repeated_inspections.c
