@@ -1,4 +1,6 @@
 #include "ir/cpu.h"
+#include "ir/library.h"
+#include "ir/walk.h"
 
 const char *isa_name(Isa isa) {
   static const char *const names[] = {
@@ -45,3 +47,24 @@ const VectorFunction vector_functions[] = {
     {"log", 1},  {"log10", 1}, {"log1p", 1}, {"log2", 1},  {"sin", 1},   {"sinh", 1},  {"tan", 1},
     {"tanh", 1}, {"atan2", 2}, {"hypot", 2}, {"pow", 2},   {NULL, 0},
 };
+
+static bool converts_to_unsigned(const Expr *value, const Var *var) {
+  FOR_EACH(node, expr_nodes(value))
+    if (node->kind == EXPR_CAST && node->type->kind == TYPE_INT && !node->type->is_signed && expr_mentions(node, var))
+      return true;
+  return false;
+}
+
+Stmt *settle_wrapping_sums(const Stmt *body) {
+  Vars sums = {0};
+  FOR_EACH(stmt, stmt_descendants(body)) {
+    Var *var = stmt->kind == STMT_ASSIGN && stmt->target->kind == EXPR_VAR ? stmt->target->var : NULL;
+    if (var && var->type->kind == TYPE_INT && var->type->size <= 8 && converts_to_unsigned(stmt->value, var) &&
+        !CONTAINS(stmt_declared_variables(body), var))
+      PUSH_UNIQUE(sums, var);
+  }
+  Stmt *block = stmt_block();
+  FOR_EACH(sum, sums.count > 1 ? sums : (Vars){0})
+    block_add(block, library_statement("prange_settle", EXPRS(expr_var(sum))));
+  return block;
+}

@@ -82,5 +82,9 @@ typedef struct CpuSweep {
   const Remark *sharing; // tells how the plain version is cut, if not by iterations
 } CpuSweep;
 
+// The statements that must follow a loop with this body. gcc 12 vectorises several signed sums that wrap through
+// unsigned arithmetic wrongly, if code after the loop converts them to unsigned again.
+Stmt *settle_wrapping_sums(const Stmt *body);
+
 typedef LIST(const Sweep *) Sweeps;
 Sweeps plan_cpu_sweeps(const Plan *plan); // in order, stand-ins included

@@ -72,4 +72,8 @@ void job_print_merging(Entry *entry, const Job *job) {
   FOR_EACH(accumulation, sweep->accumulations)
     print_statements(printer, accumulation->merge);
   text_close(entry->out);
+  Stmt *merges = stmt_block();
+  FOR_EACH(accumulation, sweep->accumulations)
+    block_add(merges, accumulation->merge);
+  print_statements(printer, settle_wrapping_sums(merges));
 }

@@ -166,7 +166,7 @@ Strings toolchain_compile_openmp(const Job *job, const char *file, const char *o
 static Strings compile_for_simulator(const Job *job, const char *file, const char *output) {
   Strings words = compile_parallel_code(job);
   ADD_WORDS(&words, "-x", "c++", "-std=c++17", "-DPRANGE_CUDASIM", "-w", "-fno-rtti", "-fno-exceptions",
-            "-fno-threadsafe-statics", "-fno-strict-aliasing");
+            "-fno-threadsafe-statics", "-fno-strict-aliasing", "-fno-tree-vectorize");
   return finish_compile(job, words, file, output);
 }
 

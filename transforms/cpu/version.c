@@ -96,6 +96,10 @@ static Stmt *lower_statement(Stmt *stmt, void *context) {
     return update_privately(cpu, stmt);
   if (stmt->kind == STMT_ALLOCATE && stmt->scratch)
     return lower_allocation(lowering, stmt);
+  if (stmt->kind == STMT_LOOP && !stmt_has_kind(stmt->body, STMT_LOOP)) {
+    Stmt *after = settle_wrapping_sums(stmt->body);
+    return block_is_empty(after) ? stmt : BLOCK(stmt, after);
+  }
   return stmt_is_touch(stmt) ? add_log_argument(cpu, stmt) : stmt;
 }
 

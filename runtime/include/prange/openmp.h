@@ -236,6 +236,9 @@ static inline prange_copies prange_window_copy(const prange_windows *windows, lo
   return (prange_copies){(char *)prange_window_start(window), window->low, window->bytes, 0, 1};
 }
 
+// Hides from the compiler how an integer was computed; see settle_wrapping_sums.
+#define prange_settle(sum) __asm__("" : "+r"(sum))
+
 // Into how many parts to cut the merging of the copies, one for each thread.
 static inline int prange_merge_parts(const prange_team *team, const prange_copies *copies) {
   return copies->count * copies->bytes < PRANGE_PARALLEL_MERGE_BYTES ? 1 : team->run->threads;
