@@ -133,18 +133,19 @@ typedef struct Residency {
 } Residency;
 
 typedef struct GpuPlan {
-  Var *run;                   // the prange_gpu, which the steps hand to the library
-  LIST(Step) steps;           // in place of the plan's. Each sweep among them has kernels.
-  int device_step;            // the device is taken before this one
-  Footprints arrays;          // those with a base, numbered as the library knows them
-  bool has_rows;              // some footprint has no base
-  bool is_final;              // no kernel of its function can run after it
-  bool has_one_pass;          // a sweep of its own does the work of a prefix sweep and the main one
-  bool is_inside_fallback;    // it runs within a loop that has fallen back on the host, and may touch anything next
-  Sweep *in_order;            // NULL if there is no need, or no kernel
-  const Residency *residency; // of the loop's function; NULL if nothing stays on the device
-  const Relay *relay;         // may be NULL
-  bool may_follow;            // it is the `next` of one
+  Var *run;                       // the prange_gpu, which the steps hand to the library
+  LIST(Step) steps;               // in place of the plan's. Each sweep among them has kernels.
+  int device_step;                // the device is taken before this one
+  Footprints arrays;              // those with a base, numbered as the library knows them
+  Footprints inspected, measured; // of those: what sweeps before the main one read, and what gets its range from them
+  bool has_rows;                  // some footprint has no base
+  bool is_final;                  // no kernel of its function can run after it
+  bool has_one_pass;              // a sweep of its own does the work of a prefix sweep and the main one
+  bool is_inside_fallback;        // it runs within a loop that has fallen back on the host, and may touch anything next
+  Sweep *in_order;                // NULL if there is no need, or no kernel
+  const Residency *residency;     // of the loop's function; NULL if nothing stays on the device
+  const Relay *relay;             // may be NULL
+  bool may_follow;                // it is the `next` of one
 } GpuPlan;
 
 // What the user's file calls. With a relay, the entry's result counts the plans that have run.

@@ -13,6 +13,13 @@ void cuda_print_includes(Text *out, const Unit *unit) {
   text_line(out, "#include <prange/gpu.h>");
 }
 
+static const char *flags_of(const GpuPlan *gpu, const Footprint *array) {
+  return format("%s%s%s%s%s", array->writes ? "PRANGE_GPU_WRITES" : "PRANGE_GPU_READS",
+                array->is_tight ? " | PRANGE_GPU_TIGHT" : "", array->is_fresh ? " | PRANGE_GPU_FRESH" : "",
+                CONTAINS(gpu->inspected, array) ? " | PRANGE_GPU_INSPECTED" : "",
+                CONTAINS(gpu->measured, array) ? " | PRANGE_GPU_MEASURED" : "");
+}
+
 static void print_arrays(Glue *glue) {
   Footprints arrays = glue->plan->gpu->arrays;
   glue->arrays = print_fresh_name(glue->printer, "arrays");
@@ -21,9 +28,8 @@ static void print_arrays(Glue *glue) {
     int group = 0;
     while (arrays.items[group]->base != array->base)
       group++;
-    text_line(glue->out, "{.name = %s, .group = %d, .flags = %s%s%s},", quoted(array->name), group,
-              array->writes ? "PRANGE_GPU_WRITES" : "PRANGE_GPU_READS", array->is_tight ? " | PRANGE_GPU_TIGHT" : "",
-              array->is_fresh ? " | PRANGE_GPU_FRESH" : "");
+    text_line(glue->out, "{.name = %s, .group = %d, .flags = %s},", quoted(array->name), group,
+              flags_of(glue->plan->gpu, array));
   }
   text_close_with(glue->out, ";");
 }

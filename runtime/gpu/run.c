@@ -171,12 +171,38 @@ int prange_gpu_skip(prange_gpu *gpu) {
   return prange_give_up_early(gpu->site, "small");
 }
 
+static Range known_range(const prange_gpu_array *array) {
+  Range range = array_range(array), allocation = {array->allocation_low, array->allocation_high};
+  return array->flags & PRANGE_GPU_IN_PLACE ? range_meet(range, allocation) : range;
+}
+
+static bool may_change_what_was_inspected(const prange_gpu *gpu) {
+  const prange_gpu_array *end = gpu->arrays + gpu->array_count;
+  for (const prange_gpu_array *read = gpu->arrays; read < end; read++)
+    for (const prange_gpu_array *written = gpu->arrays; written < end; written++)
+      if ((read->flags & PRANGE_GPU_INSPECTED) && (written->flags & PRANGE_GPU_WRITES) &&
+          ranges_overlap(known_range(read), known_range(written)))
+        return true;
+  return gpu->has_rows;
+}
+
+// A loop that changes its own subscripts may go anywhere.
+static void forget_false_ranges(prange_gpu *gpu) {
+  if (!may_change_what_was_inspected(gpu))
+    return;
+  for (prange_gpu_array *array = gpu->arrays; array < gpu->arrays + gpu->array_count; array++)
+    if (array->flags & PRANGE_GPU_MEASURED)
+      array->flags &= ~PRANGE_GPU_BOUNDED;
+}
+
 // The loops of a fused plan try their own plans next.
 int prange_gpu_fail_guard(prange_gpu *gpu) {
   if (gpu->leader)
     return wait_for_turn(gpu);
-  if (gpu->device_array && !gpu->is_fused)
+  if (gpu->device_array && !gpu->is_fused) {
+    forget_false_ranges(gpu);
     return run_in_order(gpu);
+  }
   finish(gpu);
   if (!gpu->is_fused)
     prange_gpu_host_loops();

@@ -2,6 +2,7 @@
 // RUN: %{build} && %{compare}
 // RUN: FileCheck %s < %t.trace
 // RUN: not %t.sim without-kernel 2>&1 | FileCheck %s --check-prefix=STOP
+// RUN: not %t.sim with false-range 2>&1 | FileCheck %s --check-prefix=RANGE
 #include "data.h"
 
 // CHECK-NOT: copy
@@ -23,12 +24,24 @@ void precise(int n, double *x) {
     x[i] = (double)((long double)x[i] / 3);
 }
 
+// Once `next` is part of `bin`, no range that was measured beforehand holds for the host's `seen`.
+// RANGE: device_memory.c:[[@LINE+3]]: warning: the extent of an array in host memory is not known
+void follow(int n, const int *bin, int *next, int *seen) {
+#pragma prange
+  for (int i = 0; i < n; i++) {
+    seen[bin[i]]++;
+    next[i] = 100 + i;
+  }
+}
+
 int main(int argc, char **argv) {
   static int bins[3000];
   static double weights[3009], totals[9];
   FILL(bins, 1); FILL(weights, 2);
   int *bin = on_device(bins, sizeof bins);
   double *weight = on_device(weights, sizeof weights), *total = on_device(totals, sizeof totals);
+  if (argc > 2)
+    follow(50, bin, bin + 1, bins);
   if (argc > 1)
     precise(9, total);
   histogram(3000, bin, weight, total);

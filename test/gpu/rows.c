@@ -90,6 +90,17 @@ void count_bytes(int n, const unsigned char *bytes, double **counts) {
       counts[j][bytes[4 * i + j] % 8]++;
 }
 
+// No inspection can tell how far `out` is written, which threads need not know.
+// CHECK: run {{.*}}:[[@LINE+3]] on=openmp
+void mark_late(int n, double *x, int *out) { double sum = 0; int count = 0;
+#pragma prange
+  for (int i = 0; i < n; i++) {
+    sum += x[i];
+    if (x[i] > 3 && (count++, sum > 100))
+      out[count] = i;
+  }
+}
+
 int main(void) {
   enum { N = 300, WIDTH = 8 };
   static double first[N * WIDTH], second[N * WIDTH], *x[N], *y[N];
@@ -110,4 +121,5 @@ int main(void) {
   shear(N, 0.3, x, a); SHOW(*all);
   count_bytes(N, (void *)a, y); SHOW(second);
   count_bytes(N, (void *)second, y); SHOW(second);
+  mark_late(N, first, a); SHOW(*all);
 }

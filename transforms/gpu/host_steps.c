@@ -242,8 +242,22 @@ static void add_sweep(const Unit *unit, const Plan *plan, GpuPlan *gpu, Sweep *s
     adopt_allocations(gpu, sweep, is_needed);
 }
 
+static void note_inspections(const Plan *plan, GpuPlan *gpu) {
+  for (int i = 0; plan->steps.items[i].sweep != plan->main; i++) {
+    const Sweep *sweep = plan->steps.items[i].sweep;
+    FOR_EACH(array, sweep ? gpu->arrays : (Footprints){0}) {
+      if (CONTAINS(sweep->footprints, array))
+        PUSH_UNIQUE(gpu->inspected, array);
+      if (array->low && settled_after(plan, array->high) > i)
+        PUSH_UNIQUE(gpu->measured, array);
+    }
+  }
+}
+
 void plan_host_steps(const Unit *unit, const Plan *plan, GpuPlan *gpu) {
   gpu->device_step = -1;
+  if (gpu->in_order)
+    note_inspections(plan, gpu);
   for (int i = 0; i < plan->steps.count; i++) {
     Step step = plan->steps.items[i];
     announce_arrays(plan, gpu, i);

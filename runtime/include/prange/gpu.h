@@ -27,6 +27,8 @@ enum {
   PRANGE_GPU_IN_PLACE = 64,   // it is device memory
   PRANGE_GPU_FRESH = 128,     // the function has allocated it, and may free it unseen
   PRANGE_GPU_DOUBTED = 256,   // only run time has found that it is not tight
+  PRANGE_GPU_INSPECTED = 512, // a sweep before the main one reads it
+  PRANGE_GPU_MEASURED = 1024, // its range comes from such sweeps
 };
 
 // Memory that a loop reaches through one pointer.
