@@ -146,8 +146,7 @@ static bool leaks(const Stmt *stmt, const void *pointer) {
          carries(stmt->value, pointer);
 }
 
-const Stmt *allocation_of(const Function *function, const Var *pointer) {
-  Stmts writers = writers_of(function, pointer);
+static const Stmt *allocation_among(const Function *function, const Var *pointer, Stmts writers) {
   if (writers.count != 1 || !is_fully_visible(function, pointer))
     return NULL;
   const Stmt *writer = writers.items[0];
@@ -160,6 +159,10 @@ const Stmt *allocation_of(const Function *function, const Var *pointer) {
     if (stmt != writer && leaks(stmt, value->var))
       return NULL;
   return allocation_of(function, value->var);
+}
+
+const Stmt *allocation_of(const Function *function, const Var *pointer) {
+  return allocation_among(function, pointer, writers_of(function, pointer));
 }
 
 static const Stmt *declaring_block(const Function *function, const Var *var) {
@@ -242,6 +245,15 @@ bool memory_is_read_elsewhere(const Function *function, Stmts loops, Var *var) {
   bool is_own = var->type->kind == TYPE_POINTER ? !CONTAINS(function->parameters, var) && allocation_of(function, var)
                                                 : var->storage == STORAGE_LOCAL;
   return !is_own || is_read_outside(function->body, loops, var);
+}
+
+bool swapped_memory_is_read_elsewhere(const Function *function, Stmt *loop, Var *pointer) {
+  Stmts writers = {0};
+  FOR_EACH(writer, writers_of(function, pointer))
+    if (!stmt_contains(loop, writer))
+      PUSH(writers, writer);
+  return CONTAINS(function->parameters, pointer) || !allocation_among(function, pointer, writers) ||
+         is_read_outside(function->body, BLOCK(loop)->statements, pointer);
 }
 
 Provenance provenance_of_pointer(const Function *function, const Stmt *loop, Var *pointer) {

@@ -21,6 +21,8 @@ const Expr *stable_value(const Function *function, const Var *var);
 const Stmt *allocation_of(const Function *function, const Var *pointer);
 // Whether code outside `loops` may read the object, or what the pointer points to, or hand its address on.
 bool memory_is_read_elsewhere(const Function *function, Stmts loops, Var *var);
+// The same for one of the pointers that `loop` exchanges, of which all must be asked about.
+bool swapped_memory_is_read_elsewhere(const Function *function, Stmt *loop, Var *pointer);
 
 // By C's rules on effective types. A NULL type aliases everything.
 bool types_may_alias(const Unit *unit, const Type *a, const Type *b);

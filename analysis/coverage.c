@@ -182,27 +182,29 @@ static __isl_give isl_set *surely_written(Scene *scene, const Layout *layout, co
   return set;
 }
 
-static __isl_give isl_set *ever_written(Scene *scene, const Layout *layout) {
+static __isl_give isl_set *ever_written(Scene *scene, const Layout *layout, Term *given) {
   isl_set *written = nothing(scene);
   for (int i = 0; i < layout->accesses.count; i++)
     if (layout->accesses.items[i]->is_write)
       written = isl_set_union(written, affine_forget(possibly_touched(scene, layout, i), 1));
-  return written;
+  return isl_set_intersect(written, affine_truth(scene, given));
 }
 
-bool last_iteration_writes_all(const Facts *facts, Accesses accesses) {
+bool last_iteration_writes_all(const Facts *facts, Accesses accesses, Term *given) {
   if (!can_compare(accesses) || !loop_is_exact(facts->loop))
     return false;
   Layout layout = layout_in_rows(facts, with_twins_joined(accesses), USUAL_ROW);
   Term *is_last = term_compare(OP_EQUAL, term_plus(facts->loop->counter, 1), facts->loop->trips);
-  return affine_is_subset(ever_written(facts->scene, &layout), surely_written(facts->scene, &layout, NULL, is_last));
+  return affine_is_subset(ever_written(facts->scene, &layout, given),
+                          surely_written(facts->scene, &layout, NULL, is_last));
 }
 
-bool each_time_writes_all(const Facts *facts, Accesses accesses, const Context *context) {
+bool each_time_writes_all(const Facts *facts, Accesses accesses, const Context *context, Term *given) {
   if (!can_compare(accesses))
     return false;
   Layout layout = layout_in_rows(facts, accesses, USUAL_ROW);
-  return affine_is_subset(ever_written(facts->scene, &layout), surely_written(facts->scene, &layout, context, NULL));
+  return affine_is_subset(ever_written(facts->scene, &layout, given),
+                          surely_written(facts->scene, &layout, context, NULL));
 }
 
 static Term *subscript_marker(Scene *scene, int dimension) {

@@ -206,6 +206,12 @@ static Term *ring_operand(const Evaluator *evaluator, const Type *type, Term *va
   return value->kind == TERM_CONSTANT ? term_wrap(type_integer(type->size, true), value) : term_unwrapped(value, type);
 }
 
+// As a remainder, it stays in one piece where subscripts are taken apart.
+static Term *low_bits(Term *a, Term *modulus) {
+  return a->range.least >= 0 ? term_binary(TERM_REMAINDER, a, modulus)
+                             : term_subtract(a, term_times(term_binary(TERM_FLOOR_DIVIDE, a, modulus), modulus->value));
+}
+
 static Term *integer_binary(Evaluator *evaluator, const Expr *expr, Term *a, Term *b) {
   const Type *type = expr->type;
   bool shifts_by_constant =
@@ -225,7 +231,7 @@ static Term *integer_binary(Evaluator *evaluator, const Expr *expr, Term *a, Ter
     if (b->kind != TERM_CONSTANT || b->value <= 0 || b->value > UINT16_MAX || (b->value & (b->value + 1)) ||
         !term_is_affine(a))
       return NULL;
-    return term_subtract(a, term_times(term_binary(TERM_FLOOR_DIVIDE, a, term_plus(b, 1)), b->value + 1));
+    return low_bits(a, term_plus(b, 1));
   default: return NULL;
   }
 }

@@ -75,10 +75,19 @@ static bool may_disturb(const Reading *reading, const Type *type, const Expr *po
   return false;
 }
 
+// As `%n` does.
+static bool may_store_count(const Stmt *call) {
+  FOR_EACH(argument, call->arguments)
+    if (argument->type->kind == TYPE_POINTER && type_is_integer(argument->type->element) &&
+        argument->type->element->size > 1)
+      return true;
+  return false;
+}
+
 static bool call_may_disturb(const Reading *reading, const Stmt *call) {
   Function *callee = stmt_callee(call);
   if (library_role(callee) == LIBRARY_OUTPUT || library_role(callee) == LIBRARY_HIDDEN_STATE)
-    return string_equal(callee->name, "strtok");
+    return string_equal(callee->name, "strtok") || may_store_count(call);
   if (function_ends_program(callee))
     return false;
   if (!callee || function_effects(callee)->obstacle)

@@ -13,7 +13,8 @@ static long kind(double y) { return y != y ? 1 : isfinite(y) ? lround(y * 64) : 
 void small(int n, const double *x, long *y) {
 #pragma prange
   for (int i = 0; i < n; i++)
-    y[i] = kind(pow(x[i], 1.5)) + 5 * kind(pow(x[i], -0.5)) + 25 * kind(pow(x[i], -3)) + lrint(nearbyint(i * 0.5));
+    y[i] = kind(pow(x[i], 1.5)) + 5 * kind(pow(x[i], -0.5)) + 25 * kind(pow(x[i], -3)) + lrint(nearbyint(i * 0.5)) +
+           125 * (pow(x[i] * 1e155, -2) > 0) + 250 * (pow(x[i] * 1e103, -3) > 0);
 }
 
 void other(int n, const double *x, long *y) {

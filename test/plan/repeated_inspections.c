@@ -48,6 +48,12 @@ void changing(int n, int *to, void *bytes, double *y) {
       y[to[i]] += y[to[i]] / (i + 1);
     memset(bytes, 0, 8);
   }
+  for (int step = 0; step < 3; step++) {
+#pragma prange
+    for (int i = 4; i < 99; i++)
+      y[to[i]] -= y[to[i]] / (i + 1);
+    printf("step%n\n", &to[50]);
+  }
 }
 
 int main(void) {

@@ -1,26 +1,46 @@
 // transforms/plan/anchors.c: accumulations through row pointers, as in `sum[label[i]][d] += x`. Their addresses are
 // written as distances from one pointer, the anchor, so that they form an accumulated array with holes between its
 // rows. A GPU could not copy that array, so there the updates keep their addresses, and form a group with no base.
+#include "analysis/polynomial.h"
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
 
-// The load of the row pointer, if many iterations may well get the same row.
-static Term *shared_row(const Draft *draft, const Access *access) {
-  Terms origins = pointer_origins(access->address);
-  if (access->reach.ownership != MEMORY_ANYWHERE || origins.count != 1 || origins.items[0]->kind != TERM_LOAD)
-    return NULL;
-  Term *slot = term_operand(origins.items[0], 0);
-  bool is_own = term_is_affine(slot) && CONTAINS(term_parts(slot), draft->facts->loop->counter);
-  FOR_EACH(part, term_parts(slot))
+// Where the pointer was loaded from; NULL if it has another origin, or several.
+static Term *slot_of(Term *pointer) {
+  Terms origins = pointer_origins(pointer);
+  return origins.count == 1 && origins.items[0]->kind == TERM_LOAD ? term_operand(origins.items[0], 0) : NULL;
+}
+
+static bool is_own_slot(const Draft *draft, Term *slot) {
+  Term *offset = slot_of(slot) ? term_difference(slot, pointer_origins(slot).items[0]) : slot;
+  bool is_own = term_is_affine(offset) && CONTAINS(term_parts(offset), draft->facts->loop->counter);
+  FOR_EACH(part, term_parts(offset))
     is_own &= part->depth == 0 || part->kind != TERM_REMAINDER;
-  return !is_own && pointer_reach(slot, NULL).ownership == MEMORY_SHARED ? origins.items[0] : NULL;
+  return is_own;
+}
+
+// The outermost, if there are tables of tables.
+static Term *table_behind(Term *pointer) {
+  FOR_EACH(origin, pointer_origins(pointer))
+    if (origin->kind == TERM_LOAD) {
+      Term *slot = term_operand(origin, 0);
+      return slot_of(slot) ? table_behind(slot) : pointer_reach(slot, NULL).base;
+    }
+  return NULL;
+}
+
+// Whether many iterations may well get the same row.
+static bool is_in_shared_row(const Draft *draft, const Access *access) {
+  Term *last = NULL;
+  for (Term *slot = slot_of(access->address); slot; last = slot, slot = slot_of(slot))
+    if (is_own_slot(draft, slot))
+      return false;
+  return last && pointer_reach(last, NULL).ownership == MEMORY_SHARED;
 }
 
 static Term *table_of(const Access *access) {
-  FOR_EACH(origin, pointer_origins(access->address))
-    if (origin->kind == TERM_LOAD && access->reach.ownership == MEMORY_ANYWHERE)
-      return pointer_reach(term_operand(origin, 0), NULL).base;
-  return NULL;
+  bool is_slot = !access->is_write && access->expr && !access->is_argument && access->expr->type->kind == TYPE_POINTER;
+  return is_slot ? NULL : table_behind(access->address);
 }
 
 static bool is_element_of_row(const Access *access) {
@@ -33,7 +53,7 @@ static bool is_element_of_row(const Access *access) {
 static Terms tables_of_shared_rows(const Draft *draft) {
   Terms tables = {0};
   FOR_EACH(access, draft->facts->accesses)
-    if (access->is_write && shared_row(draft, access) && !draft->is_wavefront)
+    if (access->is_write && is_in_shared_row(draft, access) && !draft->is_wavefront)
       PUSH_UNIQUE(tables, table_of(access));
   return tables;
 }

@@ -105,6 +105,7 @@ typedef struct Draft {
   Vars late;        // its keys
   Vars scores;      // those of them whose first values matter only if the loop sets them
   Vars anchors;     // bases that stand for many rows, between which other memory may lie
+  Vars unswapped;   // pointers that the loop no longer exchanges, since only its iterations read their memory
   Vars unset;       // variables that the first iteration does not read
   Terms recurrent;  // the bases whose elements a variable remembers
   LIST(Cell *) cells;
@@ -137,6 +138,7 @@ bool hoist_allocations(Draft *draft);
 bool unroll_small_arrays(Draft *draft);
 bool promote_memory(Draft *draft);
 bool fix_bounds(Draft *draft);
+bool count_swaps(Draft *draft);
 bool index_moving_pointers(Draft *draft);
 bool count_iterations(Draft *draft);
 bool forward_own_elements(Draft *draft);
@@ -150,6 +152,7 @@ bool check_wavefront(Draft *draft);
 bool estimate_work(Draft *draft);
 bool guard_even_rows(Draft *draft);
 bool group_accesses(Draft *draft);
+bool check_unswapped(Draft *draft);
 bool find_overlaps(Draft *draft);
 bool guard_private_clause(Draft *draft);
 bool describe_inner_loops(Draft *draft);

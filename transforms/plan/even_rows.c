@@ -35,6 +35,19 @@ static Accesses loads_of_rows(const Draft *draft, const Term *base) {
   return loads;
 }
 
+bool is_row_of_scratch(const Draft *draft, const Access *load) {
+  Accesses loads = draft->takes_rows_for_even ? loads_of_rows(draft, load->reach.base) : (Accesses){0};
+  bool is_written = false;
+  FOR_EACH(other, loads) {
+    if (CONTAINS(term_parts(other->address), draft->facts->loop->counter) || !term_is_predictable(other->address))
+      return false;
+    FOR_EACH(access, draft->facts->accesses)
+      is_written |=
+          access->is_write && other->address->depth > 0 && CONTAINS(pointer_origins(access->address), other->value);
+  }
+  return is_written;
+}
+
 static const Expr *position_of(const Access *load) { return expr_cast(type_long(), operand(load->expr, 1)); }
 
 // ---- The positions in use

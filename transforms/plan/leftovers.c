@@ -12,24 +12,37 @@
 // The stamps are on the caller's stack.
 enum { MOST_STAMPS = 16 * 1024 };
 
-// The statement of the body, or of an `if` in it, that runs just when an iteration starts writing.
-static Stmt *start_of_writing(const Access *write, const Context **context) {
-  const LoopFacts *loop = context_loop(write->context);
+// Of the marked loop's children; the marked loop itself if there is none around the access.
+static const LoopFacts *outermost_loop_around(const Access *access) {
+  const LoopFacts *loop = context_loop(access->context);
   while (loop->depth > 2)
     loop = loop->parent;
-  *context = context_without_assertions(loop->depth == 2 ? loop->outside : write->context);
-  return loop->depth == 1                   ? write->stmt
-         : block_is_empty(loop->stmt->init) ? NULL
-                                            : loop->stmt->init->statements.items[0];
+  return loop;
 }
 
-static Stmt *marks_full_writers(const Draft *draft, Accesses writes) {
-  const Context *context = NULL;
-  Stmt *start = writes.items[0]->size ? start_of_writing(writes.items[0], &context) : NULL;
-  FOR_EACH(write, writes)
-    if (!start || !context_is_within(write->context, context))
-      return NULL;
-  return each_time_writes_all(draft->facts, writes, context) ? start : NULL;
+static bool are_within(Accesses accesses, const Context *context) {
+  FOR_EACH(access, accesses)
+    if (!context_is_within(access->context, context))
+      return false;
+  return true;
+}
+
+// The statement that just those iterations reach which write, if each of them writes all.
+static Stmt *marks_full_writers(const Draft *draft, Accesses writes, Term *guard) {
+  const Access *first = writes.items[0];
+  const LoopFacts *loop = outermost_loop_around(first);
+  const Context *context = context_without_assertions(loop->depth == 2 ? loop->outside : first->context);
+  if (!first->size || !are_within(writes, context))
+    return NULL;
+  if (each_time_writes_all(draft->facts, writes, context, guard))
+    return loop->depth == 1                   ? first->stmt
+           : block_is_empty(loop->stmt->init) ? NULL
+                                              : loop->stmt->init->statements.items[0];
+  bool is_one_loop = loop->depth == 2 && loop_is_exact(loop) && are_within(writes, loop->inside);
+  Term *runs = is_one_loop ? term_compare(OP_GREATER, loop->trips, draft_constant(draft, 0)) : NULL;
+  return runs && each_time_writes_all(draft->facts, writes, context, term_and(guard, runs))
+             ? loop->stmt->body->statements.items[0]
+             : NULL;
 }
 
 static bool can_be_stamped(Draft *draft, Accesses writes) {
@@ -41,10 +54,10 @@ static bool can_be_stamped(Draft *draft, Accesses writes) {
   return draft->source->marking == LOOP_MARKED && type_is_scalar(element);
 }
 
-const Leftovers *plan_leftovers(Draft *draft, Accesses writes) {
-  if (!draft->found && last_iteration_writes_all(draft->facts, writes))
+const Leftovers *plan_leftovers(Draft *draft, Accesses writes, Term *guard) {
+  if (!draft->found && last_iteration_writes_all(draft->facts, writes, guard))
     return NEW(Leftovers);
-  Stmt *writing = marks_full_writers(draft, writes);
+  Stmt *writing = marks_full_writers(draft, writes, guard);
   if (writing)
     return MAKE(Leftovers, .writing = writing);
   return can_be_stamped(draft, writes) ? MAKE(Leftovers, .stamped = writes) : NULL;

@@ -21,6 +21,10 @@ void rewrite_updates(Draft *draft, const Group *group);
 
 void group_updated_rows(Draft *draft); // those that have no anchor
 
+// ---- even_rows.c
+
+bool is_row_of_scratch(const Draft *draft, const Access *load); // whose rows must all be reached from one base
+
 // ---- privates.c
 
 bool looks_like_scratch(const Draft *draft,
@@ -41,7 +45,8 @@ typedef struct Leftovers {
   Var *first; // the element that the first stamp is for
 } Leftovers;
 
-const Leftovers *plan_leftovers(Draft *draft, Accesses writes); // NULL if they cannot be kept
+// NULL if they cannot be kept. The host will test `guard`.
+const Leftovers *plan_leftovers(Draft *draft, Accesses writes, Term *guard);
 bool inspect_for_leftovers(Draft *draft, const Group *group);
 const Expr *keep_leftovers(Draft *draft, const Group *group, const Expr *copy); // returns the pointer to work on
 

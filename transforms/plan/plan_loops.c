@@ -17,6 +17,7 @@ static Stage *const stages[] = {
     unroll_small_arrays,  // the elements of a small shared array have fixed addresses
     promote_memory,       // what lies at a fixed address is in a variable
     fix_bounds,           // its test compares integers
+    count_swaps,          // of two buffers that take turns, each access names one
     count_iterations,     // it runs a known number of times
     index_moving_pointers, // a pointer that moves unevenly is an index
     forward_own_elements, // a count that the iteration keeps in an array is in a variable too
@@ -30,6 +31,7 @@ static Stage *const stages[] = {
     estimate_work,        // the size step is in place
     guard_even_rows,      // those rows are evenly spaced
     group_accesses,       // accesses from one base are independent, accumulated, private or to be inspected
+    check_unswapped,      // buffers whose turns were forgotten are private
     find_overlaps,        // each pair of groups is apart, or is to be guarded
     guard_private_clause, // what a clause made private is reached by its copy alone
     describe_inner_loops, // back ends know which inner loops they may reorder

@@ -41,7 +41,8 @@ const Var *sealed_variable(const Draft *draft, const Term *base) {
     if (capture->var == base->var && capture->outer &&
         (capture->kind == CAPTURE_ADDRESS) != (capture->outer->type->kind == TYPE_POINTER) &&
         stays_in_sight(draft, base) && !stmt_mentions(draft->prologue, base->var) &&
-        !memory_is_read_elsewhere(draft->source->function, loops, capture->outer))
+        (CONTAINS(draft->unswapped, base->var) ||
+         !memory_is_read_elsewhere(draft->source->function, loops, capture->outer)))
       return capture->outer;
   return NULL;
 }
@@ -52,12 +53,21 @@ static bool can_be_replaced(const Draft *draft, const Access *access) {
          (!is_lent_to_unknown_code(draft, access->reach.base) || (object && type_is_scalar(object->type)));
 }
 
+static const Access *first_write(Accesses accesses) {
+  FOR_EACH(access, accesses)
+    if (access->is_write)
+      return access;
+  return NULL;
+}
+
+// A read may stand first in the text and still come later, as one of the previous row does.
 bool looks_like_scratch(const Draft *draft, Accesses accesses) {
-  const Access *first = accesses.items[0];
+  const Access *first = first_write(accesses);
   bool is_read = false;
   FOR_EACH(access, draft->facts->accesses)
-    is_read |= !access->is_write && CONTAINS(pointer_origins(access->address), first->reach.base);
-  return first->is_write && is_read && !CONTAINS(term_parts(first->address), draft->facts->loop->counter);
+    is_read |= first && !access->is_write && CONTAINS(pointer_origins(access->address), first->reach.base);
+  return is_read && !CONTAINS(term_parts(first->address), draft->facts->loop->counter) &&
+         (first == accesses.items[0] || reads_are_covered(draft->facts, accesses, NULL));
 }
 
 // What a call may read of an object is at most all of it.
@@ -108,7 +118,7 @@ static bool privatize(Draft *draft, Accesses accesses, Accesses as_assumed, Room
       PUSH(writes, access);
   Term *is_covered = reads_are_covered(draft->facts, size ? with_sizes(as_assumed, size) : as_assumed, size);
   bool is_seen_later = !sealed_variable(draft, base);
-  const Leftovers *leftovers = is_covered && is_seen_later ? plan_leftovers(draft, writes) : NULL;
+  const Leftovers *leftovers = is_covered && is_seen_later ? plan_leftovers(draft, writes, is_covered) : NULL;
   if (!room.is_assumed && !span_of(draft, writes, &room.least, &room.end))
     room = (Room){draft_constant(draft, 0), size, false};
   bool needs_inspection = !room.end || room.is_assumed || (leftovers && leftovers->stamped.count);

@@ -248,7 +248,7 @@ static bool promote_once(Draft *draft, bool takes_writes) {
     Accesses same = accesses_at(draft->facts, access);
     FOR_EACH(other, same)
       map_put(&seen, other, other);
-    if (any_write(same) != takes_writes || !is_left_alone(draft, same))
+    if (any_write(same) != takes_writes || is_row_of_scratch(draft, access) || !is_left_alone(draft, same))
       continue;
     if (takes_writes)
       promote_written(draft, same, &replacements, &flagged);

@@ -100,6 +100,14 @@ static const Expr *spelled_out(const Expr *call) {
   return NULL;
 }
 
+static const Expr *positive_power(Widener *widener, const Expr *x, int halves) {
+  const Expr *power = halves % 2 ? common_operation(widener, "lanes_sqrt", x->type, EXPRS(x)) : x;
+  charge(widener, halves % 2 ? (double)x->type->size / 4 : 0);
+  for (int left = halves - 2; left > 0; left -= 2)
+    power = vector_binary(widener, OP_MULTIPLY, power, x);
+  return power;
+}
+
 // A small power that is a multiple of one half, if its roundings add up to no more than the library's error.
 static const Expr *widen_small_power(Part part, const Expr *call) {
   enum { MOST_ROUNDINGS = 4 };
@@ -108,22 +116,24 @@ static const Expr *widen_small_power(Part part, const Expr *call) {
   int halves = exponent > -8 && exponent < 8 ? (int)(2 * exponent) : 0, factors = abs(halves) / 2;
   if (!halves || halves != 2 * exponent || factors - 1 + abs(halves) % 2 * 2 + (halves < 0) > MOST_ROUNDINGS)
     return NULL;
-  const Expr *x = hold(widener, "base", argument(part, call, 0)), *power = x;
-  const Type *type = x->type->element;
+  const Expr *x = hold(widener, "base", argument(part, call, 0)), *one = expr_float(x->type->element, 1);
   if (halves % 2) {
     // Such a power of minus zero or minus infinity is that of its magnitude.
     const Expr *magnitude = hold(widener, "magnitude", expr_cast(x->type, magnitude_bits(widener, x)));
     const Expr *doubled = vector_binary(widener, OP_ADD, x, x);
     x = hold(widener, "base",
              vector_select(widener, mask_compare((Part){.widener = widener}, OP_EQUAL, doubled, x), magnitude, x));
-    power = common_operation(widener, "lanes_sqrt", x->type, EXPRS(x));
-    charge(widener, (double)x->type->size / 4);
-    factors++;
   }
-  for (int k = 1; k < factors; k++)
-    power = vector_binary(widener, OP_MULTIPLY, power, x);
-  charge(widener, halves < 0 ? (double)x->type->size / 5 : 0);
-  return halves < 0 ? vector_binary(widener, OP_DIVIDE, expr_float(type, 1), power) : power;
+  if (halves > 0)
+    return positive_power(widener, x, halves);
+  // The opposite power may overflow where this one is subnormal. Inverting first costs roundings, dividing twice time.
+  charge(widener, (double)x->type->size / 5 * (halves < -4 ? 2 : 1));
+  if (halves == -1)
+    return vector_binary(widener, OP_DIVIDE, one, positive_power(widener, x, 1));
+  if (halves >= -4)
+    return positive_power(widener, hold(widener, "inverse", vector_binary(widener, OP_DIVIDE, one, x)), -halves);
+  const Expr *next = vector_binary(widener, OP_DIVIDE, one, positive_power(widener, x, -halves - 2));
+  return vector_binary(widener, OP_DIVIDE, next, x);
 }
 
 static const Expr *widen_approximate(Part part, const Expr *call, const char *name) {

@@ -16,6 +16,12 @@ void confusion(int n, const int *truth, const int *guess, long **table) {
         table[truth[i]][guess[i]]++;
 }
 
+void deposit(int n, const int *x, const int *y, long ***grid) {
+#pragma prange
+    for (int i = 0; i < n; i++) // expect: accepted
+        grid[x[i] % 2][y[i] % 3][i % 4] += i;
+}
+
 int main(void) {
     enum { N = 3000, D = 6, K = 5, PAGE = 65536 };
     static int label[N], guess[N];
@@ -35,6 +41,7 @@ int main(void) {
     confusion(N, label, guess, table);
     table[1] = table[3] + 1;
     confusion(N, label, guess, table);
+    deposit(N, label, guess, (long **[]){table, table + 2});
     centres(N, D, label, x, sum);
     sum[3] = x[N - 9];
     centres(N, D, label, x, sum);
