@@ -5,9 +5,9 @@
 #include "driver/system/process.h"
 #include "driver/system/words.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { JOB_UNREADABLE = JOB_LEFT_AS_WRITTEN - 1 };
@@ -56,15 +56,17 @@ static int translate(const Job *job, FILE *diagnostics) {
 static int translate_apart(const Job *job, Text *messages) {
   const Command *command = job->command;
   bool compiler_prints = command->output ? string_equal(command->output, "-") : command->stage == STAGE_PREPROCESS;
-  const char *log = path_within(job->folder, "messages");
+  int log = memfd_create("messages", MFD_CLOEXEC); // not a file, since they may say that the disk is full
   console_has_colour(stderr);
   pid_t child = process_fork();
   if (child == 0) {
-    process_redirect(STDERR_FILENO, log, O_WRONLY | O_CREAT);
+    dup2(log, STDERR_FILENO);
     exit(translate(job, compiler_prints ? stderr : stdout));
   }
   int status = process_wait(child);
-  file_read(log, messages);
+  lseek(log, 0, SEEK_SET);
+  file_read_descriptor(log, messages);
+  close(log);
   return status;
 }
 
@@ -170,7 +172,6 @@ int job_run(const Job *job) {
   }
   if (job->command->output)
     file_protect(job->path, job->command->output);
-  file_make_folders(job->folder);
   int status = translate_or_explain(job, is_marked);
   if (status != 0)
     return status;
