@@ -133,8 +133,10 @@ static void keep_host_touches(prange_gpu *gpu) {
 
 int prange_gpu_touches_end(prange_gpu *gpu) {
   Holdings *holdings = gpu->holdings;
-  keep_host_touches(gpu);
   int are_independent = prange_touches_are_independent(&holdings->inspection, &holdings->checker);
+  for (long i = 0; i < holdings->touches.count; i++)
+    gpu->has_checked_rows |= are_independent && holdings->touches.items[i].is_write;
+  keep_host_touches(gpu);
   prange_release_memory(&holdings->inspection);
   holdings->inspection = (prange_run){0};
   return are_independent;

@@ -183,7 +183,7 @@ static bool may_change_what_was_inspected(const prange_gpu *gpu) {
       if ((read->flags & PRANGE_GPU_INSPECTED) && (written->flags & PRANGE_GPU_WRITES) &&
           ranges_overlap(known_range(read), known_range(written)))
         return true;
-  return gpu->has_rows;
+  return gpu->has_rows && !gpu->has_checked_rows;
 }
 
 // A loop that changes its own subscripts may go anywhere.

@@ -96,8 +96,11 @@ void mark_late(int n, double *x, int *out) { double sum = 0; int count = 0;
 #pragma prange
   for (int i = 0; i < n; i++) {
     sum += x[i];
-    if (x[i] > 3 && (count++, sum > 100))
-      out[count] = i;
+    if (x[i] > 3) {
+      if (sum > 100)
+        out[count] = i;
+      count++;
+    }
   }
 }
 

@@ -60,7 +60,8 @@ typedef struct prange_gpu {
   struct prange_context *context;
   struct prange_holdings *holdings;
   const char *device_array; // the name of one that is device memory
-  int device, has_read_device, is_empty, is_in_order, has_effects, doubts_rows;
+  int device, has_read_device, is_empty, is_in_order, has_effects;
+  int doubts_rows, has_checked_rows; // the second, once an inspection with stores has found no conflict
   void *workspace;
   int is_elsewhere; // its memory is not on its leader's device
   struct {
