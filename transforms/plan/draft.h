@@ -51,6 +51,13 @@ typedef struct Stop {
   Var *index; // on the host, once the search has run
 } Stop;
 
+// A value that the data give the test of an inner loop.
+typedef struct Length {
+  const LoopFacts *loop;
+  const Expr *bound;
+} Length;
+typedef LIST(Length) Lengths;
+
 typedef enum Treatment { GROUP_PLAIN, GROUP_CELLS, GROUP_ACCUMULATED, GROUP_PRIVATE, GROUP_WATCHED } Treatment;
 
 // Accesses from one base that share a footprint. Those through loaded pointers form a group with no base.
@@ -71,6 +78,7 @@ typedef struct Group {
   LIST(Update) updates;
   Term *first_private, *private_end; // the bytes from the base that a private copy has; NULL if measured
   bool is_confined;                  // to those, by a guard on its measured range
+  Lengths lengths;                   // it is private only if none of these is negative
   const struct Leftovers *leftovers; // of private memory that is seen after the loop
 } Group;
 typedef LIST(Group *) Groups;

@@ -30,6 +30,7 @@ bool is_row_of_scratch(const Draft *draft, const Access *load); // whose rows mu
 bool looks_like_scratch(const Draft *draft,
                         Accesses accesses); // each iteration starts by filling the same place, and reads it
 bool try_privatizing(Draft *draft, Accesses accesses);
+bool guard_lengths(Draft *draft, const Group *group);
 void guard_confinement(Draft *draft, const Group *group); // once its range is known
 void add_private_copy(Draft *draft, const Group *group, Sweep *sweep, Map *copies);
 const Var *sealed_variable(const Draft *draft, const Term *base); // the user's, if only the loops read its memory

@@ -230,7 +230,7 @@ bool prepare_sweeps(Draft *draft) {
   if (!guard_sentinels(draft))
     return false;
   FOR_EACH(group, draft->groups)
-    if (!guard_updates(draft, group) || !inspect_for_leftovers(draft, group))
+    if (!guard_updates(draft, group) || !guard_lengths(draft, group) || !inspect_for_leftovers(draft, group))
       return false;
   guard_reused_loads(draft);
   return !draft->refusal;

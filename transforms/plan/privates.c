@@ -2,6 +2,7 @@
 #include "analysis/coverage.h"
 #include "analysis/effects.h"
 #include "ir/walk.h"
+#include "transforms/plan/conflicts.h"
 #include "transforms/plan/memory.h"
 #include "transforms/plan/sweeps.h"
 
@@ -53,23 +54,6 @@ static bool can_be_replaced(const Draft *draft, const Access *access) {
          (!is_lent_to_unknown_code(draft, access->reach.base) || (object && type_is_scalar(object->type)));
 }
 
-static const Access *first_write(Accesses accesses) {
-  FOR_EACH(access, accesses)
-    if (access->is_write)
-      return access;
-  return NULL;
-}
-
-// A read may stand first in the text and still come later, as one of the previous row does.
-bool looks_like_scratch(const Draft *draft, Accesses accesses) {
-  const Access *first = first_write(accesses);
-  bool is_read = false;
-  FOR_EACH(access, draft->facts->accesses)
-    is_read |= first && !access->is_write && CONTAINS(pointer_origins(access->address), first->reach.base);
-  return is_read && !CONTAINS(term_parts(first->address), draft->facts->loop->counter) &&
-         (first == accesses.items[0] || reads_are_covered(draft->facts, accesses, NULL));
-}
-
 // What a call may read of an object is at most all of it.
 static Accesses with_sizes(Accesses accesses, Term *size) {
   Accesses sized = {0};
@@ -85,7 +69,14 @@ static Accesses with_sizes(Accesses accesses, Term *size) {
 typedef struct Room {
   Term *least, *end; // NULL if they must be measured
   bool is_assumed;   // subscripts that data decide are taken to stay inside, and a guard must test that
+  Lengths lengths;   // that are taken not to be negative, which a guard must test too
 } Room;
+
+static Access *assuming(const Access *access, Term *condition) {
+  Access *copy = arena_copy(access, sizeof *access);
+  copy->context = MAKE(Context, .parent = access->context, .condition = condition, .is_assertion = true);
+  return copy;
+}
 
 // The accesses as they are if those that an inspection can follow stay within what the others write.
 static Accesses confined(Draft *draft, Accesses accesses, Room *room) {
@@ -102,11 +93,54 @@ static Accesses confined(Draft *draft, Accesses accesses, Room *room) {
     Term *offset = polynomial_term(draft->scene.terms, access_offset(draft->facts, access)->polynomial);
     Term *is_inside = term_and(term_compare(OP_GREATER_EQUAL, offset, room->least),
                                term_compare(OP_LESS_EQUAL, term_add(offset, access->size), room->end));
-    LAST(result) = arena_copy(access, sizeof *access);
-    LAST(result)->context = MAKE(Context, .parent = access->context, .condition = is_inside, .is_assertion = true);
+    LAST(result) = assuming(access, is_inside);
     room->is_assumed = true;
   }
   return result;
+}
+
+static void add_lengths(const Draft *draft, const LoopFacts *loop, const Expr *bound, Lengths *lengths) {
+  Term *value = map_get(&draft->facts->values, bound);
+  if (value && value->depth == 1 && type_is_integer(bound->type) && value->range.least < 0 &&
+      !term_is_predictable(value) && (bound->kind != EXPR_BINARY || value->kind != TERM_ADD))
+    PUSH(*lengths, (Length){loop, bound});
+  else if (bound->kind == EXPR_BINARY && bound->op != OP_AND_THEN && bound->op != OP_OR_ELSE)
+    FOR_EACH(inner, bound->operands)
+      add_lengths(draft, loop, inner, lengths);
+}
+
+// The accesses as they are if no bound that the data give an inner loop is negative.
+static Accesses with_natural_lengths(const Draft *draft, Accesses accesses, Room *room) {
+  const Facts *facts = draft->facts;
+  FOR_EACH(loop, facts->inner_loops)
+    if (loop->stmt->value && context_without_assertions(loop->outside) == facts->loop->inside)
+      add_lengths(draft, loop, loop->stmt->value, &room->lengths);
+  Term *are_natural = draft_constant(draft, 1);
+  FOR_EACH_REF(length, room->lengths)
+    are_natural = term_and(
+        are_natural, term_compare(OP_GREATER_EQUAL, map_get(&facts->values, length->bound), draft_constant(draft, 0)));
+  Accesses result = {0};
+  FOR_EACH(access, accesses)
+    PUSH(result, access->is_write ? access : assuming(access, are_natural));
+  return result;
+}
+
+static const Access *first_write(Accesses accesses) {
+  FOR_EACH(access, accesses)
+    if (access->is_write)
+      return access;
+  return NULL;
+}
+
+// A read may stand first in the text and still come later, as one of the previous row does.
+bool looks_like_scratch(const Draft *draft, Accesses accesses) {
+  const Access *first = first_write(accesses);
+  bool is_read = false;
+  FOR_EACH(access, draft->facts->accesses)
+    is_read |= first && !access->is_write && CONTAINS(pointer_origins(access->address), first->reach.base);
+  return is_read && !CONTAINS(term_parts(first->address), draft->facts->loop->counter) &&
+         (first == accesses.items[0] ||
+          reads_are_covered(draft->facts, with_natural_lengths(draft, accesses, &(Room){0}), NULL));
 }
 
 // If the loop runs again, it must not read what it left, which `reads_are_covered` shows too.
@@ -120,14 +154,15 @@ static bool privatize(Draft *draft, Accesses accesses, Accesses as_assumed, Room
   bool is_seen_later = !sealed_variable(draft, base);
   const Leftovers *leftovers = is_covered && is_seen_later ? plan_leftovers(draft, writes, is_covered) : NULL;
   if (!room.is_assumed && !span_of(draft, writes, &room.least, &room.end))
-    room = (Room){draft_constant(draft, 0), size, false};
-  bool needs_inspection = !room.end || room.is_assumed || (leftovers && leftovers->stamped.count);
+    room = (Room){draft_constant(draft, 0), size, false, room.lengths};
+  bool needs_inspection = !room.end || room.is_assumed || room.lengths.count || (leftovers && leftovers->stamped.count);
   if (!is_covered || (is_seen_later && !leftovers) || (needs_inspection && !looks_like_scratch(draft, accesses)))
     return false;
   Group *group = group_new(draft, GROUP_PRIVATE, accesses);
   group->leftovers = leftovers;
   group->first_private = room.least;
   group->private_end = room.end;
+  group->lengths = room.lengths;
   group->is_confined = room.is_assumed;
   group->wants_range = needs_inspection;
   const char *name = group->footprint->name;
@@ -149,9 +184,25 @@ bool try_privatizing(Draft *draft, Accesses accesses) {
     capture_too(draft, bytes);
   if (privatize(draft, accesses, accesses, (Room){0}))
     return true;
-  Room room = {0};
-  Accesses as_assumed = looks_like_scratch(draft, accesses) ? confined(draft, accesses, &room) : accesses;
-  return room.is_assumed && privatize(draft, accesses, as_assumed, room);
+  if (!looks_like_scratch(draft, accesses))
+    return false;
+  Room inside = {0}, natural = {0};
+  Accesses as_confined = confined(draft, accesses, &inside);
+  if (inside.is_assumed && privatize(draft, accesses, as_confined, inside))
+    return true;
+  Accesses as_natural = with_natural_lengths(draft, accesses, &natural);
+  return natural.lengths.count && privatize(draft, accesses, as_natural, natural);
+}
+
+bool guard_lengths(Draft *draft, const Group *group) {
+  LIST(Expectation) expectations = {0};
+  FOR_EACH_REF(length, group->lengths)
+    PUSH(expectations,
+         (Expectation){length->loop->stmt, expr_binary(OP_GREATER_EQUAL, length->bound, expr_zero(length->bound->type)),
+                       length->bound});
+  return !guard_by_inspection(draft, expectations.count, expectations.items, NULL,
+                              format("no length that is used with '%s' is negative", group->footprint->name)) ||
+         refuse_scratch(draft, group->accesses.items[0]);
 }
 
 void guard_confinement(Draft *draft, const Group *group) {

@@ -18,8 +18,8 @@ static Slice *slice_for(const Draft *draft, Needs needs, bool stops_when_doomed)
   Slice *slice = slice_new(draft->facts, available);
   FOR_EACH(stmt, needs.kept)
     slice_keep(slice, stmt);
-  FOR_EACH(stmt, needs.reached)
-    slice_reach(slice, stmt);
+  FOR_EACH(stmt, needs.reached) // what is added to a loop goes into its test
+    (stmt->kind == STMT_LOOP ? slice_keep : slice_reach)(slice, stmt);
   if (needs.located)
     slice_locate(slice, needs.located);
   FOR_EACH(load, needs.loaded) {
@@ -50,11 +50,9 @@ Excerpt *excerpt_for(Draft *draft, Needs needs) {
 Excerpt *excerpt_locating(Draft *draft, const Access *access) {
   if (!access->size || !access->expr)
     return MAKE(Excerpt, .slice = MAKE(Slice, .failure = "a call"));
-  Stmts itself = BLOCK(access->stmt)->statements;
-  return excerpt_for(draft, (Needs){.kept = access->stmt->kind == STMT_LOOP ? itself : (Stmts){0},
-                                    .reached = itself,
-                                    .located = access,
-                                    .computed = access_condition(access)});
+  return excerpt_for(
+      draft,
+      (Needs){.reached = BLOCK(access->stmt)->statements, .located = access, .computed = access_condition(access)});
 }
 
 typedef struct Pruner {

@@ -52,6 +52,26 @@ void allocated(int n, int m, const int *length, int *out) {
     free(above), free(row);
 }
 
+// With a negative width, the last read is of what lies before the table.
+void ragged(int n, int stride, const int *length, const int *width, int *out, int *table) {
+#pragma prange
+    for (int p = 0; p < n; p++) { // expect: guarded
+        int rows = length[p], m = width[p];
+        for (int j = 0; j <= m; j++) table[j] = j + p;
+        for (int i = 1; i <= rows; i++) next_row(m, i, table + (i - 1) * stride, table + i * stride);
+        out[p] += table[rows * stride + m];
+    }
+}
+
+void refilled(int n, int m, const int *length, int *out, int *row) {
+#pragma prange
+    for (int p = 0; p < n; p++) { // expect: parallel
+        for (int i = 0; i < length[p]; i++)
+            for (int j = 0; j < m; j++) row[j] = p + i * j;
+        if (length[p] > 0) out[p] += row[m - 1];
+    }
+}
+
 // The first turn reads what the iteration before has left.
 void inherited(int n, int m, int *out, int *first, int *second) {
 #pragma prange
@@ -96,15 +116,18 @@ void lattice(int n, int steps, int m, int *out, int **table) {
 
 int main(void) {
     enum { N = 41, M = 9 };
-    static int length[N], out[N + 2] = {[N] = 1, 1}, pool[8 * M], *table[5];
-    for (int p = 0; p < N; p++) length[p] = p * p % 7 * (p < N - 2);
+    static int length[N], width[N], out[N + 2] = {[N] = 1, 1}, pool[8 * M], *table[5];
+    for (int p = 0; p < N; p++) length[p] = p * p % 7 * (p < N - 2), width[p] = p % M;
     for (int t = 0; t < 5; t++) table[t] = pool + t * (M + 3);
-    for (int round = 0; round < 6; round++) {
+    for (int round = 0; round < 8; round++) {
         if (round < 2) swapped(N, M, length, out, pool, pool + M + 1 - round);
         if (round == 2) printf("%td\n", left_swapped(N, M, out, pool, pool + 2 * M) - pool);
         if (round == 2) allocated(N, M, length, out);
         if (round == 3) inherited(N, M, out, pool, pool + 2 * M);
         if (round == 4) by_parity(N, M, out);
+        if (round == 7) width[30] = -1;
+        if (round >= 6) ragged(N, M, length, width, out, pool + 1);
+        if (round == 4) refilled(N, M, length, out, pool);
         if (round == 5) lattice(N, 5, M, out, table);
         for (int p = 0; p < N; p++) printf("%d %d\n", out[p], pool[p]);
     }
