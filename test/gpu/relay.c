@@ -68,6 +68,19 @@ long shifted(int n, int m, const double *x, double *y) {
   return total + at;
 }
 
+// Only the host has a scan's total.
+void after_scan(int n, const double *x, double *y) {
+  double running = 0, squares = 0;
+#pragma prange
+  for (int i = 0; i < n; i++) {
+    y[i] = running += x[i];
+    squares += x[i] * x[i];
+  }
+#pragma prange
+  for (int i = 1; i < n; i++)
+    y[i] += running - squares;
+}
+
 int main(int argc, char **argv) {
   static double x[2000], y[2000];
   FILL(x, 1);
@@ -77,6 +90,7 @@ int main(int argc, char **argv) {
   printf("%ld\n", shifted(2000, 0, x, y));
   printf("%ld\n", shifted(2000, 50, x, x + 1));
   if (argc == 1) {
+    after_scan(2000, x, y);
     double *far = on_device(x, sizeof x);
     printf("%ld\n", shifted(2000, 50, far, far + 1));
     prange_copy_to_host(x, far, sizeof x);

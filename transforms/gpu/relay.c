@@ -78,9 +78,10 @@ static bool is_device_arithmetic(const Unit *unit, Stmt *code) {
 }
 
 // Once its kernel has started, nothing can stop it from ending well, and the device can work out its results.
+// A scan's total is not among them: the kernel's threads know only their parts of it.
 static bool can_lead(const Link *link) {
   const Plan *plan = link->plan;
-  if (!can_take_part(link, plan) || !plan->main->accumulations.count)
+  if (!can_take_part(link, plan) || !plan->main->accumulations.count || plan->main->prefixes.count)
     return false;
   for (int i = main_position(plan) + 1; i < plan->steps.count; i++)
     if (plan->steps.items[i].kind != STEP_HOST)

@@ -232,11 +232,13 @@ static Stmt *folding(Combine op, Var *var, const Expr *value) {
 static void add_measure(Draft *draft, Sweep *sweep, Measure *measure) {
   Var *base = measure->group->footprint->base;
   LIST(Placement) placements = {0};
+  bool has_exact = measure->group->end != NULL;
   FOR_EACH_REF(probe, probes_for(measure->group->unbounded)) {
     PUSH(placements, place_probe(draft, probe->access, base));
     measure->is_exact &= LAST(placements).is_exact;
+    has_exact |= LAST(placements).is_exact;
   }
-  if (!measure->is_exact && draft_is_for_gpu(draft) && !draft->found)
+  if (!measure->is_exact && has_exact && draft_is_for_gpu(draft) && !draft->found)
     measure->sure_end =
         add_plain_accumulation(sweep, format("%s_sure_end", base->name), (Fold){.op = COMBINE_MAX}, type_long());
   FOR_EACH_REF(at, placements) {
