@@ -32,6 +32,29 @@ Op op_of(clang::BinaryOperatorKind kind) {
 
 const Expr *truth_value(const Expr *test) { return expr_binary(OP_AND_THEN, expr_int(type_int(), 1), test); }
 
+// gcc computes with an unsigned bit-field of 33 to 63 bits in just that many, unless the other operand has more.
+constexpr char narrow_arithmetic[] =
+    "arithmetic on a wide bit-field, which gcc does in the field's width unless it is cast";
+
+bool is_wide_bit_field(const clang::ASTContext &context, const clang::Expr *node) {
+  const clang::FieldDecl *field = node->IgnoreParenImpCasts()->getSourceBitField();
+  uint64_t width = field ? field->getBitWidth()->EvaluateKnownConstInt(context).getZExtValue() : 0;
+  return width > 32 && width < 64 && field->getType()->isUnsignedIntegerType();
+}
+
+bool is_narrow_in_gcc(const clang::ASTContext &context, const clang::BinaryOperator *node) {
+  auto stays_narrow = [&](const clang::Expr *field, const clang::Expr *other) {
+    other = other->IgnoreParenImpCasts();
+    bool is_wider = !other->getType()->isIntegerType() ||
+                    (context.getTypeSize(other->getType()) >= 64 && !other->getSourceBitField());
+    bool is_harmless = node->isComparisonOp() && isa<clang::IntegerLiteral>(other);
+    return is_wide_bit_field(context, field) && !is_wider && !is_harmless;
+  };
+  return node->isShiftOp()
+             ? is_wide_bit_field(context, node->getLHS())
+             : stays_narrow(node->getLHS(), node->getRHS()) || stays_narrow(node->getRHS(), node->getLHS());
+}
+
 } // namespace
 
 const Expr *Lowering::value(const clang::Expr *node) {
@@ -157,6 +180,8 @@ const Expr *Lowering::unary(const clang::UnaryOperator *node, bool is_used) {
     return address(node->getSubExpr());
   if (type(node->getSubExpr()->getType())->kind == TYPE_OPAQUE)
     return opaque_value(node, "arithmetic in a type that prange does not model");
+  if (file_.is_for_gcc() && node->getOpcode() != clang::UO_LNot && is_wide_bit_field(context_, node->getSubExpr()))
+    return opaque_value(node, narrow_arithmetic);
   const Expr *inner = value(node->getSubExpr());
   bool is_complex = inner && inner->type->kind == TYPE_COMPLEX;
   switch (node->getOpcode()) {
@@ -185,6 +210,8 @@ const Expr *Lowering::binary(const clang::BinaryOperator *node, bool is_used) {
     return opaque_value(node, "arithmetic in a type that prange does not model");
   if (node->isLogicalOp())
     return logical(node, is_used);
+  if (file_.is_for_gcc() && is_narrow_in_gcc(context_, node))
+    return opaque_value(node, narrow_arithmetic);
   const Expr *first = value(left), *second = value(right);
   return arithmetic(node->getOpcode(), first, second, (left->getType()->isPointerType() ? left : right)->getType());
 }

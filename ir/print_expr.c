@@ -125,6 +125,13 @@ static Printed render_field(Printer *printer, const Expr *expr) {
   return (Printed){format("%s%s%s", owner, is_arrow ? "->" : ".", print_field_name(printer, expr->field)), POSTFIX};
 }
 
+static bool is_bit_field(const Expr *expr) { return expr->kind == EXPR_FIELD && expr->field->is_bit_field; }
+
+// In C, a bit-field's value does not have its declared type until it is converted.
+static Printed render_bit_field(Printer *printer, const Type *type, const Expr *field) {
+  return cast_of(printer, type, render_field(printer, field).text);
+}
+
 static Printed render_address(Printer *printer, const Expr *expr) {
   const Expr *place = operand(expr, 0);
   const Var *var = lvalue_variable(place);
@@ -162,6 +169,8 @@ static Printed render_select(Printer *printer, const Expr *expr) {
 
 static Printed render_cast(Printer *printer, const Expr *expr) {
   const Expr *inner = operand(expr, 0);
+  if (is_bit_field(inner) && expr->type->kind != TYPE_POINTER)
+    return render_bit_field(printer, expr->type, inner);
   if (printer_dialect(printer)->is_cxx && inner->type->kind == TYPE_POINTER && expr->type->kind == TYPE_INT &&
       expr->type->size != 8)
     return cast_of(printer, expr->type, cast_of(printer, type_size(), at_least(printer, inner, PREFIX)).text);
@@ -182,7 +191,8 @@ static Printed render(Printer *printer, const Expr *expr) {
   case EXPR_VAR: return (Printed){print_name(printer, expr->var), POSTFIX};
   case EXPR_FUNCTION: return (Printed){print_function_name(printer, expr->function), POSTFIX};
   case EXPR_INDEX: return render_index(printer, expr);
-  case EXPR_FIELD: return render_field(printer, expr);
+  case EXPR_FIELD:
+    return is_bit_field(expr) ? render_bit_field(printer, expr->type, expr) : render_field(printer, expr);
   case EXPR_ADDRESS: return render_address(printer, expr);
   case EXPR_UNARY:
     return (Printed){format("%s%s", operators[expr->op].text, print_operand(printer, operand(expr, 0))), PREFIX};
@@ -239,8 +249,10 @@ const char *print_initializer(Printer *printer, const Expr *value) {
 }
 
 const char *print_assignment(Printer *printer, const Expr *target, const Expr *value) {
+  if (is_bit_field(target))
+    return format("%s = %s", render_field(printer, target).text, print_expr(printer, value));
   const char *place = print_expr(printer, target);
-  bool is_plain = !printer_dialect(printer)->expr && !(target->kind == EXPR_FIELD && target->field->is_bit_field);
+  bool is_plain = !printer_dialect(printer)->expr;
   bool is_compound = value->kind == EXPR_BINARY && !value->is_exact && value->op >= OP_ADD && value->op <= OP_XOR &&
                      value->type->kind != TYPE_COMPLEX && expr_equal(operand(value, 0), target);
   if (!is_compound)

@@ -60,6 +60,15 @@ void wrapping(int n, unsigned start, const int *table, int *y) {
     y[i] = table[(uint8_t)(i + 250)] * 3 + table[(start + i) % 256u] * 5 + (start + i < 5u) + (int)((long)(start + i) >> 30);
 }
 
+struct flags { unsigned least : 5; };
+
+// CHECK: #5 vector lanes run this loop's iterations
+void above_bit_field(int n, const struct flags *restrict flags, unsigned *restrict y) {
+#pragma prange
+  for (int i = 0; i < n; i++)
+    y[i] = y[i] % 32 > flags->least ? y[i] : flags->least;
+}
+
 int main(void) {
   int *table = ARRAY(int, 256, -99, 99);
   FOR_SIZES(n) {
@@ -89,5 +98,7 @@ int main(void) {
     SHOW(z, n);
     wrapping(n, 0xfffffffau, table, k);
     SHOW(k, n);
+    above_bit_field(n, &(struct flags){17}, u);
+    SHOW(u, n);
   }
 }

@@ -24,6 +24,11 @@ static double narrow_types(int i) {
   return stored + 16 * bits.a++ + 256 * bits.a + 4096 * byte + 1e7 * truth;
 }
 
+static double cast_bit_fields(int i) {
+  struct { unsigned a : 5, b : 5; long small : 9; unsigned long wide : 40; } bits = {i % 7, i % 11, i, i + (1ul << 39)};
+  return (double)((unsigned)bits.a - (unsigned)bits.b) + ((long)bits.small << 33) + (bits.wide + (1ul << 39));
+}
+
 static double complex_parts(int i) {
   double complex z = i + 2 * I;
   z /= 1.5f;
@@ -42,5 +47,5 @@ static double ordered(int i) {
 
 static double at(int i) {
   double records = make(i).a[1] + (i % 2 ? make(5) : table[1]).text[1] + table[i % 3].u.i + never_written[i % 4];
-  return narrow_types(i) + complex_parts(i) + ordered(i) + records + L"wide"[i % 5] + (long)((__int128)i << 100 >> 98);
+  return cast_bit_fields(i) + narrow_types(i) + complex_parts(i) + ordered(i) + records + L"wide"[i % 5] + (long)((__int128)i << 100 >> 98);
 }

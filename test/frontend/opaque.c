@@ -1,5 +1,5 @@
 // What is not modelled keeps its own loop serial, with the cause, and leaves the loops around it alone.
-// RUN: %prange %s -o %t.c -- -fopenmp 2>&1 | grep -v ' | ' | FileCheck %s --implicit-check-not=warning:
+// RUN: env PRANGE_CC=gcc %prange %s -o %t.c -- -fopenmp 2>&1 | grep -v ' | ' | FileCheck %s --implicit-check-not=warning:
 #include <alloca.h>
 #include <errno.h>
 #include <setjmp.h>
@@ -9,6 +9,7 @@ typedef int Lanes __attribute__((vector_size(16)));
 volatile int port;
 _Atomic int counter;
 jmp_buf escape;
+struct { unsigned long wide : 40; } bits;
 
 #define EACH _Pragma("prange") for (int i = 0; i < n; i++)
 
@@ -19,6 +20,7 @@ void causes(int n, int *a, Lanes *v, va_list list) {
   EACH a[i] = va_arg(list, int);       // CHECK: :[[@LINE]]:{{.*}} warning: {{.*}}'va_arg'
   EACH a[i] = !alloca(8);              // CHECK: :[[@LINE]]:{{.*}} warning: {{.*}}'alloca'
   EACH v[i] += 1;                      // CHECK: :[[@LINE]]:{{.*}} warning: {{.*}}'Lanes'
+  EACH a[i] = bits.wide * 3 >> 20;     // CHECK: :[[@LINE]]:{{.*}} warning: {{.*}}wide bit-field
   EACH __asm__("" : "+r"(a[i]));       // CHECK: :[[@LINE]]:{{.*}} warning: {{.*}}inline assembly
   EACH if (a[i]) longjmp(escape, 1);   // CHECK: :[[@LINE]]:{{.*}} warning: {{.*}}'longjmp'
 }

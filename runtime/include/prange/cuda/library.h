@@ -1,5 +1,5 @@
 // prange/cuda/library.h: the functions of the C library, and the compiler's built-in ones, that CUDA lacks.
-// transforms/gpu/library.c lists them. A template stands for all the suffixed forms of its name.
+// ir/gpu.c lists them. A template stands for all the suffixed forms of its name.
 #pragma once
 #include "complex.h"
 
