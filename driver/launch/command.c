@@ -66,9 +66,11 @@ static const char *take_short_spelling(Strings words, int *position) {
     return word;
   const char *flag = partner(words_split(long_flags), word);
   const char *option = partner(words_split(long_options), string_slice(word, (size_t)(equals - word)));
-  if (!option || (!*equals && *position + 1 == words.count))
+  const char *value = *equals ? equals + 1 : *position + 1 < words.count ? words.items[*position + 1] : "";
+  if (!option || !*value)
     return flag ? flag : word;
-  return format("%s%s", option, *equals ? equals + 1 : words.items[++*position]);
+  *position += !*equals;
+  return format("%s%s", option, value);
 }
 
 typedef struct Rule {

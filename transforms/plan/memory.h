@@ -84,14 +84,20 @@ void set_span(Draft *draft, Group *group, Term *least, Term *end);
 const Extent *extent_of(const Draft *draft, const Group *group); // NULL if no clause gives one
 const Expr *extent_address(const Extent *extent, bool of_end);
 
-// ---- inspect.c
+// ---- probes.c
 
 const Expr *access_pointer(const Access *access);
 const Expr *access_bytes(const Access *access);     // long
 const Expr *access_condition(const Access *access); // under which its statement makes it
+
+// ---- measure.c
+
 // The groups whose ranges measuring `group` needs. Returns an access that cannot be measured, with the cause, or NULL.
 const Access *measuring_needs(Draft *draft, const Group *group, Groups *needed, const char **cause);
 void add_measuring_sweep(Draft *draft, Groups groups, const Expr *is_needed); // `is_needed` may be NULL
+
+// ---- inspect.c
+
 bool is_touched_whole(const Group *group); // an inspection takes its range for its accesses
 bool add_touching_sweep(Draft *draft);
 Sweep *add_sweep_over_rows(Draft *draft); // touches all that is read through loaded pointers; NULL if it cannot
