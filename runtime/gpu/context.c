@@ -213,7 +213,8 @@ void prange_device_free(void *memory) {
 
 void prange_copy_to_device(void *to, const void *from, size_t bytes) {
   Context *context = open_owner(to);
-  finish(context, prange_dev_upload(to, from, bytes));
+  const char *error = prange_dev_upload(to, from, bytes);
+  finish(context, error ? error : prange_dev_wait()); // the next to use the bytes may be on another stream
 }
 
 void prange_copy_to_host(void *to, const void *from, size_t bytes) {

@@ -91,12 +91,13 @@ void count_bytes(int n, const unsigned char *bytes, double **counts) {
 }
 
 // No inspection can tell how far `out` is written, which threads need not know.
-// CHECK: run {{.*}}:[[@LINE+3]] on=openmp
-void mark_late(int n, double *x, int *out) { double sum = 0; int count = 0;
+// CHECK: run {{.*}}:[[@LINE+4]] on=openmp
+// WARNING: [[@LINE+3]]:3: warning: this loop uses OpenMP and not the GPU, because what the loop touches of 'out'
+void mark_late(int n, const double *x, const int *key, int *out) { double sum = 0; int count = 0;
 #pragma prange
   for (int i = 0; i < n; i++) {
     sum += x[i];
-    if (x[i] > 3) {
+    if (key[i] > 3) {
       if (sum > 100)
         out[count] = i;
       count++;
@@ -124,5 +125,5 @@ int main(void) {
   shear(N, 0.3, x, a); SHOW(*all);
   count_bytes(N, (void *)a, y); SHOW(second);
   count_bytes(N, (void *)second, y); SHOW(second);
-  mark_late(N, first, a); SHOW(*all);
+  mark_late(N, first, start, a); SHOW(*all);
 }

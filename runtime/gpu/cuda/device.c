@@ -103,7 +103,12 @@ const char *prange_dev_enter(int device, void *stream) {
   return reason(cudaSetDevice(device));
 }
 
-void prange_dev_exit(void) { prange_cuda_restore_context(entered.outer); }
+// No other thread could wait for this one's own stream. A kernel's fault lasts, so the next wait still reports it.
+void prange_dev_exit(void) {
+  if (entered.stream == cudaStreamPerThread)
+    (void)prange_dev_wait();
+  prange_cuda_restore_context(entered.outer);
+}
 
 // The pool keeps up to a quarter of the device's memory between loops, and returns the rest for others to use.
 const char *prange_dev_start(DeviceLimits *limits) {
