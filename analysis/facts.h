@@ -52,6 +52,7 @@ typedef struct Access {
   bool is_private;             // each iteration has a copy of its memory, and so may each slice
   bool is_watched;             // a guard keeps it from all shared memory that the loop writes
   bool is_set_apart;           // a store that an inspection keeps from all loads but those of its own update
+  bool is_presumed_intact;     // a slice loads it as if no store through another table had been there
   const struct Offset *offset; // analysis/subscripts.h keeps its answer here
 } Access;
 typedef LIST(Access *) Accesses;
@@ -129,10 +130,11 @@ typedef struct Facts {
   LIST(Assignment) assignments;
   LIST(ExposedRead) exposed_reads;
   LIST(Observation) observations;
-  Stmts obstacles; // opaque statements and unknown calls, in order
-  Stmts doomed;    // the first statement of each path that ends the program
-  Map values;      // from expression nodes to terms
-  Map reached;     // the statements that can run
+  Stmts obstacles;        // opaque statements and unknown calls, in order
+  Stmts doomed;           // the first statement of each path that ends the program
+  Map values;             // from expression nodes to terms
+  Map reached;            // the statements that can run
+  bool awaits_inspection; // of all loaded pointers, which will see to the loads that are presumed intact
   bool is_too_large;
 } Facts;
 
@@ -152,6 +154,9 @@ bool context_depends_on(const Context *context, const Var *var);
 const Context *context_without_assertions(const Context *context);
 
 Terms pointer_origins(Term *pointer); // what it may be an offset from
+Term *pointer_slot(Term *pointer);    // where it was loaded from; NULL if it has another origin, or several
+Term *pointer_table(Term *pointer);   // the base from which loads lead to it; may be NULL
+bool access_is_in_shared_row(const Access *access); // through a pointer from a table outside the loop
 Reach pointer_reach(Term *pointer, const Type *type);
 const Provenance *reach_provenance(const Scene *scene, Reach reach);
 bool reaches_may_overlap(const Scene *scene, Reach a, Reach b);

@@ -95,6 +95,25 @@ Reach pointer_reach(Term *pointer, const Type *type) {
   return (Reach){MEMORY_OWN, only, type};
 }
 
+Term *pointer_slot(Term *pointer) {
+  Terms origins = pointer_origins(pointer);
+  return origins.count == 1 && origins.items[0]->kind == TERM_LOAD ? term_operand(origins.items[0], 0) : NULL;
+}
+
+Term *pointer_table(Term *pointer) {
+  FOR_EACH(origin, pointer_origins(pointer))
+    if (origin->kind == TERM_LOAD) {
+      Term *slot = term_operand(origin, 0);
+      return pointer_slot(slot) ? pointer_table(slot) : pointer_reach(slot, NULL).base;
+    }
+  return NULL;
+}
+
+bool access_is_in_shared_row(const Access *access) {
+  Term *table = access->expr && access->size && pointer_slot(access->address) ? pointer_table(access->address) : NULL;
+  return table && table->kind == TERM_VARIABLE;
+}
+
 const Provenance *reach_provenance(const Scene *scene, Reach reach) {
   static const Provenance unknown = {0};
   const Provenance *known = reach.ownership == MEMORY_SHARED ? map_get(&scene->provenances, reach.base->var) : NULL;

@@ -2,6 +2,7 @@
 
 #include "analysis/dependence.h"
 #include "analysis/effects.h"
+#include "analysis/polynomial.h"
 #include "ir/library.h"
 #include "ir/walk.h"
 
@@ -86,6 +87,24 @@ static bool may_feed(const Facts *facts, Access *store, Access *load) {
   return false;
 }
 
+// As `out[i][j]` and `length[i]` are, or `out[i][j]` and `in[i][j]`: nothing but their types says that they may meet.
+static bool are_unrelated(const Access *store, const Access *load) {
+  const Access *row = access_is_in_shared_row(store) ? store : load, *other = row == store ? load : store;
+  if (!access_is_in_shared_row(row))
+    return false;
+  if (!access_is_in_shared_row(other))
+    return other->reach.ownership == MEMORY_SHARED && !other->is_private;
+  Term *distance = term_difference(pointer_slot(store->address), pointer_slot(load->address));
+  return pointer_table(store->address) != pointer_table(load->address) ||
+         (distance->kind == TERM_CONSTANT && distance->value);
+}
+
+static bool presume_apart(const Facts *facts, const Access *store, Access *load) {
+  if (load->is_watched || !(facts->awaits_inspection || load->is_presumed_intact) || !are_unrelated(store, load))
+    return false;
+  return load->is_presumed_intact = true;
+}
+
 static void keep_access(Slice *slice, Stmt *user, Access *access) {
   PUSH_UNIQUE(slice->accesses, access);
   if (access->is_write && access->reach.ownership != MEMORY_OWN && !access->is_private)
@@ -96,7 +115,8 @@ static void keep_access(Slice *slice, Stmt *user, Access *access) {
     if (store->is_write && !store->is_set_apart &&
         (!access->is_watched || store->reach.ownership == MEMORY_OWN || store->is_private) &&
         reaches_may_clobber(slice->facts->scene, store->reach, access->reach) &&
-        may_precede(slice, store->stmt, user) && may_feed(slice->facts, store, access))
+        may_precede(slice, store->stmt, user) && may_feed(slice->facts, store, access) &&
+        !presume_apart(slice->facts, store, access))
       slice_keep(slice, store->stmt);
 }
 

@@ -5,34 +5,18 @@
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
 
-// Where the pointer was loaded from; NULL if it has another origin, or several.
-static Term *slot_of(Term *pointer) {
-  Terms origins = pointer_origins(pointer);
-  return origins.count == 1 && origins.items[0]->kind == TERM_LOAD ? term_operand(origins.items[0], 0) : NULL;
-}
-
 static bool is_own_slot(const Draft *draft, Term *slot) {
-  Term *offset = slot_of(slot) ? term_difference(slot, pointer_origins(slot).items[0]) : slot;
+  Term *offset = pointer_slot(slot) ? term_difference(slot, pointer_origins(slot).items[0]) : slot;
   bool is_own = term_is_affine(offset) && CONTAINS(term_parts(offset), draft->facts->loop->counter);
   FOR_EACH(part, term_parts(offset))
     is_own &= part->depth == 0 || part->kind != TERM_REMAINDER;
   return is_own;
 }
 
-// The outermost, if there are tables of tables.
-static Term *table_behind(Term *pointer) {
-  FOR_EACH(origin, pointer_origins(pointer))
-    if (origin->kind == TERM_LOAD) {
-      Term *slot = term_operand(origin, 0);
-      return slot_of(slot) ? table_behind(slot) : pointer_reach(slot, NULL).base;
-    }
-  return NULL;
-}
-
 // Whether many iterations may well get the same row.
 static bool is_in_shared_row(const Draft *draft, const Access *access) {
   Term *last = NULL;
-  for (Term *slot = slot_of(access->address); slot; last = slot, slot = slot_of(slot))
+  for (Term *slot = pointer_slot(access->address); slot; last = slot, slot = pointer_slot(slot))
     if (is_own_slot(draft, slot))
       return false;
   return last && pointer_reach(last, NULL).ownership == MEMORY_SHARED;
@@ -40,7 +24,7 @@ static bool is_in_shared_row(const Draft *draft, const Access *access) {
 
 static Term *table_of(const Access *access) {
   bool is_slot = !access->is_write && access->expr && !access->is_argument && access->expr->type->kind == TYPE_POINTER;
-  return is_slot ? NULL : table_behind(access->address);
+  return is_slot ? NULL : pointer_table(access->address);
 }
 
 static bool is_element_of_row(const Access *access) {

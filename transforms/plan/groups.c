@@ -236,6 +236,7 @@ static bool group_base(Draft *draft, Accesses accesses) {
 }
 
 bool group_accesses(Draft *draft) {
+  draft->facts->awaits_inspection = !draft_is_trusted(draft);
   group_cells(draft);
   group_watched_reads(draft);
   Terms bases = {0};

@@ -68,7 +68,9 @@ static void touch_probe(Draft *draft, Touching *touching, const Group *group, co
   Placement at = place_probe(draft, access, NULL);
   Stmt *body = touching->sweep->body;
   is_common &= at.is_exact;
-  const Expr *owner = group->array ? updates_owner(draft, group) : is_common ? expr_long(-1) : expr_var(draft->index);
+  const Expr *owner = group->array                              ? updates_owner(draft, group)
+                      : is_common || access->is_presumed_intact ? expr_long(-1)
+                                                                : expr_var(draft->index);
   block_add(at.block, touch(touching, owner, at.low, at.high, manner_of(probe, at.period)));
   if (!group->base)
     compare_with_sure_end(touching, access, at);
@@ -153,7 +155,18 @@ Sweep *add_sweep_over_rows(Draft *draft) {
   return touching.sweep;
 }
 
+// A load that any slice presumes intact belongs to no iteration, so that its own iteration's stores conflict with it
+// too.
+static void settle_presumptions(Draft *draft) {
+  FOR_EACH(group, draft->groups)
+    FOR_EACH(access, !group->base && draft_is_for_gpu(draft) ? group->accesses : accesses_to_touch(group))
+      if (access->size && access->expr)
+        probing_slice(draft, access);
+  draft->facts->awaits_inspection = false;
+}
+
 bool add_touching_sweep(Draft *draft) {
+  settle_presumptions(draft);
   Touching touching = {.sweep = sweep_new(draft, SWEEP_INSPECT)};
   Term *is_needless = draft_constant(draft, 1);
   FOR_EACH(group, draft->groups) {

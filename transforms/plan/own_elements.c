@@ -14,6 +14,14 @@ static bool never_meets(const Draft *draft, Access *element, Access *other) {
   return other->reach.base == element->reach.base && dependence.kind == DEPENDENCE_NONE && term_is(dependence.guard, 1);
 }
 
+// Then an inspection of rows takes the array as a whole, and no row may lead into it.
+static bool is_only_element_used(const Draft *draft, Access *first) {
+  FOR_EACH(access, draft->facts->accesses)
+    if (access->reach.base == first->reach.base && (access->address != first->address || access->size != first->size))
+      return false;
+  return dependence_across(draft->facts, draft->facts->loop, first, first).kind == DEPENDENCE_NONE;
+}
+
 // The accesses of the element that `first` sets; none if it may be reached otherwise, beside by a guarded overlap.
 static Accesses accesses_of_element(const Draft *draft, Access *first) {
   Accesses same = {0};
@@ -24,7 +32,8 @@ static Accesses accesses_of_element(const Draft *draft, Access *first) {
     if (is_same && (access == first || comes_after_another(access, ACCESSES(first))))
       PUSH(same, access);
     else if (access->is_write && reaches_may_clobber(&draft->scene, access->reach, first->reach) &&
-             !never_meets(draft, first, access))
+             !never_meets(draft, first, access) &&
+             !(access_is_in_shared_row(access) && is_only_element_used(draft, first)))
       return (Accesses){0};
   }
   return same;

@@ -58,6 +58,7 @@ static const Expr *bytes_from(const Expr *pointer, Var *base) {
 
 static bool implies_the_same(const Access *access, const Access *other) {
   return access->address == other->address && access->size == other->size &&
+         access->is_presumed_intact == other->is_presumed_intact &&
          context_is_within(access->context, context_without_assertions(other->context));
 }
 
