@@ -59,6 +59,30 @@ static Term *locate(Evaluator *evaluator, const Expr *lvalue, Member *accessed) 
   return term_add(start, term_times(index, lvalue->type->size ? lvalue->type->size : 1));
 }
 
+// Widens `range` to the elements of an initialiser; false unless all are integers of that type.
+static bool add_elements(Range *range, const Expr *initializer, const Type *type) {
+  if (initializer->kind == EXPR_AGGREGATE && initializer->type->kind == TYPE_ARRAY) {
+    FOR_EACH(element, initializer->operands)
+      if (!add_elements(range, element, type))
+        return false;
+    return true;
+  }
+  if (initializer->kind != EXPR_INT || initializer->type != type || type->size > 4)
+    return false;
+  Wide value = (int64_t)initializer->bits;
+  *range = (Range){value < range->least ? value : range->least, value > range->greatest ? value : range->greatest};
+  return true;
+}
+
+// A table of offsets, such as a stencil's, bounds the subscripts that are made from it.
+static void bound_by_table(Term *value, const Access *access) {
+  const Var *table = access->reach.base && access->reach.base->kind == TERM_OBJECT ? access->reach.base->var : NULL;
+  Range range = {0, 0}; // for the elements that the initialiser leaves out
+  if (table && table->initializer && table->initializer->operands.count && !value->shape &&
+      add_elements(&range, table->initializer, value->type))
+    value->range = range;
+}
+
 static Term *loaded_value(Evaluator *evaluator, Access *access, const Type *type) {
   int version = 0, depth = 1;
   evaluator->budget -= evaluator->stores.count / 4;
@@ -79,8 +103,10 @@ static Term *loaded_value(Evaluator *evaluator, Access *access, const Type *type
                                                      .shape = bit_field,
                                                      .loop = evaluator->facts->loop,
                                                      .operands = TERMS(access->address)});
-  if (!value->load)
+  if (!value->load) {
     value->load = MAKE(Load, .reach = access->reach, .stores_before = evaluator->stores.count);
+    bound_by_table(value, access);
+  }
   value->load->spans_store |= value->load->stores_before != evaluator->stores.count;
   return value;
 }

@@ -72,6 +72,7 @@ typedef struct CpuSweep {
   bool has_windows;
   const Stmt *holds_during; // the serial loop throughout which an inspection finds the same; may be NULL
   double extra_cycles; // for each iteration, if it is work that the serial loop does not have, and threads must repay
+  double extra_share;  // likewise for such work in inner loops, as a multiple of the loop's own
 
   Exprs early_loads; // if it may wait in the queue: what the host has read, which no waiting sweep may write
 

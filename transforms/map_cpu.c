@@ -110,6 +110,29 @@ static double extra_cycles(const Site *site) {
   return is_extra && main && stmt_cycles(main->body) < HEAVY_CYCLES ? 0.5 : 0;
 }
 
+static Stmts innermost_loops(const Stmt *body) {
+  Stmts loops = {0};
+  FOR_EACH(stmt, stmt_descendants(body))
+    if (stmt->kind == STMT_LOOP && !stmt_has_kind(stmt->body, STMT_LOOP))
+      PUSH(loops, stmt);
+  return loops;
+}
+
+// Touches that are nested as deep as the loop's own work are as many as its innermost trips.
+static double extra_share(const Site *site) {
+  const Sweep *sweep = site->sweep, *main = site->plan->main;
+  int depth = main && sweep->records_touches && sweep->cpu->extra_cycles > 0 ? stmt_loop_depth(main->body) : 0;
+  if (!depth || stmt_loop_depth(sweep->body) < depth)
+    return 0;
+  double cycles = 1;
+  int touches = 0;
+  FOR_EACH(loop, innermost_loops(main->body))
+    cycles += stmt_cycles(loop->body);
+  FOR_EACH(loop, innermost_loops(sweep->body))
+    touches += count_touches(loop);
+  return CYCLES_PER_TOUCH * touches / cycles;
+}
+
 static void explain(const Site *site) {
   const CpuSweep *cpu = site->sweep->cpu;
   site_remark(site, (Remark){.kind = REMARK_CHOICE, .text = describe_schedule(site->plan, cpu)});
@@ -130,6 +153,7 @@ static void map_sweep(const Site *site) {
                          var_new("low", type_long()), var_new("bytes", type_long()), var_new("first", type_int()),
                          var_new("end", type_int())});
   cpu->extra_cycles = extra_cycles(site);
+  cpu->extra_share = extra_share(site);
 
   CpuVersion *plain = version_new(sweep, NULL, ISA_PORTABLE);
   share_out(site, plain, prepared_body(site));

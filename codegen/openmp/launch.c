@@ -206,11 +206,12 @@ static void print_workers(const Launch *launch) {
 static void print_extra_cost(const Entry *entry, const Job *job) {
   if (job->cpu->extra_cycles == 0)
     return;
-  const char *trips = print_operand(entry->printer, job->sweep->trips);
+  const char *cost = format("%.1f * %s", job->cpu->extra_cycles, print_operand(entry->printer, job->sweep->trips));
+  if (job->cpu->extra_share > 0)
+    cost = format("(%s + %.1f * %s.work)", cost, job->cpu->extra_share, entry->run);
   if (job->findings)
-    trips = format("%s / %s->requests", trips, job->findings);
-  print_give_up_unless(entry, format("prange_can_pay(&%s, %.1f * %s)", entry->run, job->cpu->extra_cycles, trips),
-                       "small");
+    cost = format("%s / %s->requests", cost, job->findings);
+  print_give_up_unless(entry, format("prange_can_pay(&%s, %s)", entry->run, cost), "small");
 }
 
 static void print_team(Entry *entry, Job *job) {

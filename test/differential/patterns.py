@@ -176,6 +176,7 @@ STORES = [
     "assert($v < 5000);",
 ]
 PRODUCTS = [
+    "for (int q = 0; q < 3; q++) $A[(q * (n + 4) + $i) * ld + $j] = (int)$B[$i * ld + $j + #primes[q]] & 63;",
     "for (int q = 0; q < m; q++) $out += ((int)$B[$i * m + q] & 3) * ((int)$B[q * ld + $j] & 3);",
     "{ $T x = 0; for (int q = 0; q < ld; q++) x += ((int)$B[$i * ld + q] & 3) * ((int)$B[$j * ld + q] & 3);"
     " $out = x; }",

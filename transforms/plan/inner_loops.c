@@ -142,10 +142,21 @@ static bool is_guarded_already(const Draft *draft, Term *guard) {
   return true;
 }
 
-typedef LIST(const Overlap *) Overlaps;
+// What must be guarded for a loop's accesses to stay apart.
+typedef struct Provisos {
+  LIST(const Overlap *) distinct; // pairs of arrays that must not be the same
+  LIST(Dependence) strides;
+} Provisos;
 
-// `distinct` gets the pairs of arrays that must then not be the same.
-static bool stay_apart(const Draft *draft, const LoopFacts *loop, Access *a, Access *b, Overlaps *distinct) {
+// As for the planes of an image. Rows that overlap would most likely fail the marked loop's own guard.
+static bool needs_only_more_strides(const Draft *draft, const Dependence *dependence) {
+  if (!dependence->guards_only_strides || dependence->first->reach.base != dependence->second->reach.base)
+    return false;
+  Dependence outer = dependence_across(draft->facts, draft->facts->loop, dependence->first, dependence->second);
+  return outer.kind == DEPENDENCE_NONE && !term_is(outer.guard, 1) && is_guarded_already(draft, outer.guard);
+}
+
+static bool stay_apart(const Draft *draft, const LoopFacts *loop, Access *a, Access *b, Provisos *provisos) {
   if (!may_meet(draft, a, b))
     return true;
   if (!a->reach.base || !b->reach.base || (a->reach.base != b->reach.base && draft_is_trusted(draft)))
@@ -158,8 +169,12 @@ static bool stay_apart(const Draft *draft, const LoopFacts *loop, Access *a, Acc
   if (dependence.kind == DEPENDENCE_NONE &&
       (term_is(dependence.guard, 1) || (!draft_is_trusted(draft) && is_guarded_already(draft, dependence.guard))))
     return true;
+  if (dependence.kind == DEPENDENCE_NONE && !draft_is_trusted(draft) && needs_only_more_strides(draft, &dependence)) {
+    PUSH(provisos->strides, dependence);
+    return true;
+  }
   if (overlap)
-    PUSH_UNIQUE(*distinct, overlap);
+    PUSH_UNIQUE(provisos->distinct, overlap);
   return overlap != NULL;
 }
 
@@ -168,20 +183,29 @@ static bool is_update(const Draft *draft, const Access *access) {
   return group && group->treatment == GROUP_ACCUMULATED && !draft_is_trusted(draft);
 }
 
+static bool require_rows_apart(Draft *draft, const Dependence *dependence) {
+  return !term_is(dependence->guard, 0) &&
+         draft_require(draft, dependence->guard,
+                       format("the strides of '%s' keep its rows apart", base_name(draft, dependence->first)));
+}
+
 // A nest that can be reordered is worth more than a product that may be its own factor.
 static bool make_memory_independent(Draft *draft, const LoopFacts *loop, bool ignores_updates) {
   Accesses inside = {0};
-  Overlaps distinct = {0};
+  Provisos provisos = {0};
   FOR_EACH(access, draft->facts->accesses)
     if (context_is_in_loop(access->context, loop) && !belongs_to_iteration(access, loop) &&
         !(ignores_updates && is_update(draft, access)))
       PUSH(inside, access);
   for (int i = 0; i < inside.count; i++)
     for (int j = 0; j <= i; j++)
-      if (!stay_apart(draft, loop, inside.items[j], inside.items[i], &distinct))
+      if (!stay_apart(draft, loop, inside.items[j], inside.items[i], &provisos))
         return false;
-  FOR_EACH(overlap, distinct)
+  FOR_EACH(overlap, provisos.distinct)
     require_distinct(draft, overlap);
+  FOR_EACH_REF(dependence, provisos.strides)
+    if (!require_rows_apart(draft, dependence))
+      return false;
   return true;
 }
 
@@ -202,9 +226,7 @@ static bool never_touches(Draft *draft, const LoopFacts *loop, Access *store, Ac
   Dependence dependence = dependence_within(draft->facts, loop, store, other);
   return dependence.kind == DEPENDENCE_NONE &&
          (is_guarded_already(draft, dependence.guard) ||
-          (draft->is_wavefront && dependence.guards_only_strides &&
-           draft_require(draft, dependence.guard,
-                         format("the strides of '%s' keep its rows apart", base_name(draft, store)))));
+          (draft->is_wavefront && dependence.guards_only_strides && require_rows_apart(draft, &dependence)));
 }
 
 // As `a[i][j] -= a[i][k] * a[k][j]` does while k < j.
