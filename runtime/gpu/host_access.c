@@ -1,9 +1,11 @@
 // runtime/gpu/host_access.c: the loads and stores of an entry function's own code, whichever side holds the bytes.
 #include "runtime/gpu/run.h"
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { PAGE_BYTES = 4096, LARGEST_VIEW = 1 << 20, SINGLE_READS = 8, RECENT_TOUCHES = 4 };
+enum { PAGE_BYTES = 4096, LARGEST_VIEW = 1 << 20, SINGLE_READS = 8, RECENT_TOUCHES = 4, FEW_TOUCHES = 1024 };
+enum { UPDATE_HASH_BITS = 15 };
 
 void prange_run_drop_views(prange_gpu *gpu) { memset(gpu->views, 0, sizeof gpu->views); }
 
@@ -99,20 +101,57 @@ int prange_gpu_touches_begin(prange_gpu *gpu) {
   return prange_touches_reserve(&holdings->inspection, &holdings->checker, 1);
 }
 
+static int compare_touches(const void *a, const void *b) {
+  const Touch *left = a, *right = b;
+  if (left->is_write != right->is_write)
+    return left->is_write - right->is_write;
+  return (left->range.low > right->range.low) - (left->range.low < right->range.low);
+}
+
+static bool absorb(Touch *known, Touch touch) {
+  bool meets =
+      known->is_write == touch.is_write && known->range.low <= touch.range.high && touch.range.low <= known->range.high;
+  if (meets)
+    known->range = range_hull(known->range, touch.range);
+  return meets;
+}
+
+// Gathers and histograms touch the same rows again and again, and the list must not grow with their iterations.
+static void merge_touches(Holdings *holdings) {
+  Touch *touches = holdings->touches.items;
+  qsort(touches, (size_t)holdings->touches.count, sizeof *touches, compare_touches);
+  long kept = 1;
+  for (long i = 1; i < holdings->touches.count; i++)
+    if (!absorb(&touches[kept - 1], touches[i]))
+      touches[kept++] = touches[i];
+  holdings->touches.count = holdings->merged_touches = kept;
+}
+
 static void remember(Holdings *holdings, Touch touch) {
-  for (long i = holdings->touches.count; i-- > max_long(0, holdings->touches.count - RECENT_TOUCHES);) {
-    Touch *recent = &holdings->touches.items[i];
-    if (recent->is_write == touch.is_write && recent->range.low <= touch.range.high &&
-        touch.range.low <= recent->range.high) {
-      recent->range = range_hull(recent->range, touch.range);
+  for (long i = holdings->touches.count; i-- > max_long(0, holdings->touches.count - RECENT_TOUCHES);)
+    if (absorb(&holdings->touches.items[i], touch))
       return;
-    }
-  }
   APPEND(holdings->touches, touch);
+  if (holdings->touches.count > 4 * holdings->merged_touches + FEW_TOUCHES)
+    merge_touches(holdings);
+}
+
+// All updates of an array have one owner, beyond INT32_MAX, so most of a histogram's touches say nothing new.
+static bool is_known_update(Holdings *holdings, Update update) {
+  if (update.owner < INT32_MAX)
+    return false;
+  if (!holdings->updates)
+    holdings->updates = prange_gpu_malloc(sizeof(Update) << UPDATE_HASH_BITS);
+  Update *slot = &holdings->updates[(unsigned long)update.range.low * 0x9e3779b97f4a7c15 >> (64 - UPDATE_HASH_BITS)];
+  bool is_known = memcmp(slot, &update, sizeof update) == 0;
+  *slot = update;
+  return is_known;
 }
 
 void prange_gpu_touch(prange_gpu *gpu, int access, long iteration, long low, long high, int manner) {
   Holdings *holdings = gpu->holdings;
+  if (is_known_update(holdings, (Update){{low, high}, iteration, manner}))
+    return;
   prange_touch(prange_touches_log(&holdings->checker, 0), access, iteration, low, high, manner);
   if (gpu->has_rows && low < high)
     remember(holdings, (Touch){{low, high}, manner & 1});
@@ -139,5 +178,7 @@ int prange_gpu_touches_end(prange_gpu *gpu) {
   keep_host_touches(gpu);
   prange_release_memory(&holdings->inspection);
   holdings->inspection = (prange_run){0};
+  free(holdings->updates);
+  holdings->updates = NULL;
   return are_independent;
 }

@@ -11,6 +11,11 @@ typedef struct Touch {
   bool is_write;
 } Touch;
 
+typedef struct Update {
+  Range range;
+  long owner, manner;
+} Update;
+
 // What a run owns until it ends.
 typedef struct prange_holdings {
   struct {
@@ -21,10 +26,12 @@ typedef struct prange_holdings {
 
   prange_run inspection; // owns `checker` while an inspection records
   prange_touches checker;
+  Update *updates; // a cache of those that it has recorded
   struct {
     Touch *items;
     long count, capacity;
   } touches;
+  long merged_touches; // how many were left when they were last merged
 } Holdings;
 
 Holdings *prange_run_holdings(prange_gpu *gpu);
