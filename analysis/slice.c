@@ -73,8 +73,19 @@ static void keep_variable(Slice *slice, Stmt *reader, const Expr *read) {
   }
 }
 
+// As two fields of the iteration's own struct are.
+static bool are_side_by_side(const Access *a, const Access *b) {
+  if (!a->reach.base || a->reach.base != b->reach.base || a->address->depth > 1 || !a->size || !b->size)
+    return false;
+  Term *distance = term_difference(b->address, a->address);
+  return distance->kind == TERM_CONSTANT &&
+         (distance->value >= a->size->range.greatest || -distance->value >= b->size->range.greatest);
+}
+
 // Whether the load may get what the store, from the same iteration of the marked loop, has left.
 static bool may_feed(const Facts *facts, Access *store, Access *load) {
+  if (store->reach.ownership == MEMORY_SHARED && are_side_by_side(store, load))
+    return false;
   if (store->reach.ownership == MEMORY_OWN || store->is_private || store->reach.base != load->reach.base ||
       store->order < load->order)
     return true;
@@ -87,6 +98,8 @@ static bool may_feed(const Facts *facts, Access *store, Access *load) {
   return false;
 }
 
+static int loads_behind(Term *pointer) { return pointer_slot(pointer) ? 1 + loads_behind(pointer_slot(pointer)) : 0; }
+
 // As `out[i][j]` and `length[i]` are, or `out[i][j]` and `in[i][j]`: nothing but their types says that they may meet.
 static bool are_unrelated(const Access *store, const Access *load) {
   const Access *row = access_is_in_shared_row(store) ? store : load, *other = row == store ? load : store;
@@ -94,9 +107,11 @@ static bool are_unrelated(const Access *store, const Access *load) {
     return false;
   if (!access_is_in_shared_row(other))
     return other->reach.ownership == MEMORY_SHARED && !other->is_private;
-  Term *distance = term_difference(pointer_slot(store->address), pointer_slot(load->address));
-  return pointer_table(store->address) != pointer_table(load->address) ||
-         (distance->kind == TERM_CONSTANT && distance->value);
+  Term *table = pointer_table(store->address);
+  Term *distance = term_abs(term_difference(pointer_slot(store->address), pointer_slot(load->address)));
+  bool are_fields = distance->kind == TERM_CONSTANT && distance->value && distance->value < table->type->element->size;
+  return are_fields || table != pointer_table(load->address) ||
+         loads_behind(store->address) != loads_behind(load->address);
 }
 
 static bool presume_apart(const Facts *facts, const Access *store, Access *load) {

@@ -71,6 +71,7 @@ static bool bound_positions(Draft *draft, RowTable *rows) {
 
 // The sweep is made from the loop as it is now, but runs only once the loop has proved large enough.
 static bool measure_positions(Draft *draft, RowTable *rows) {
+  draft->facts->awaits_inspection = !draft_is_trusted(draft); // guards on the flat arrays take its place
   Sweep *sweep = sweep_new(draft, SWEEP_INSPECT);
   Fold min = {.op = COMBINE_MIN}, max = {.op = COMBINE_MAX};
   Var *low = add_plain_accumulation(sweep, "least_row", min, type_long());

@@ -11,6 +11,9 @@
 #pragma GCC diagnostic ignored "-Wunused-label"
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __cplusplus
+#pragma GCC diagnostic ignored "-Wpointer-sign"
+#endif
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif

@@ -31,6 +31,31 @@ void neighbours(int n, int m, int **lists, int *count) {
     }
 }
 
+void clip(int n, int m, int **values, int **flags) {
+#pragma prange
+    for (int i = 0; i < n; i++) // expect: accepted
+        for (int j = 0; j < m; j++)
+            if (values[i][j] > 1) values[i][j] = 1, flags[i][(j + 1) % m] = 3;
+}
+
+typedef struct {
+    int length, odd, *values;
+} Record;
+
+void count_odd(int n, Record *records) {
+#pragma prange
+    for (int i = 0; i < n; i++) { // expect: parallel
+        records[i].odd = 0;
+        for (int j = 0; j < records[i].length; j++) records[i].odd += records[i].values[j] % 2;
+    }
+}
+
+void mark(int n, Record **records) {
+#pragma prange
+    for (int i = 0; i < n; i++) // expect: guarded
+        for (int j = 0; j < records[i]->length; j++) records[i]->values[j] = j ? records[i]->odd : 2;
+}
+
 enum { N = 60, M = 4 };
 static int pool[4 * N * M], length[N + M], *first[N], *second[N];
 
@@ -61,6 +86,15 @@ int main(void) {
         reset(round == 0);
         if (round == 2) first[N - 1] = length + N - 1;
         neighbours(N, M, first, length);
+        reset(round == 0);
+        clip(N, M, first, round == 2 ? first : second);
+        reset(round == 0);
+        Record records[N], *chosen[N];
+        for (int i = 0; i < N; i++) records[i] = (Record){length[i], 7, first[i]}, chosen[i] = &records[i];
+        count_odd(N, records);
+        if (round == 2) records[5].values = &records[5].length;
+        mark(N, chosen);
+        printf("%d\n", records[5].odd);
     }
     reset(0);
 }
