@@ -143,6 +143,11 @@ bool looks_like_scratch(const Draft *draft, Accesses accesses) {
           reads_are_covered(draft->facts, with_natural_lengths(draft, accesses, &(Room){0}), NULL));
 }
 
+static Term *coverage_test(Draft *draft, Accesses accesses) {
+  Term *size = object_size(draft, accesses.items[0]->reach.base);
+  return reads_are_covered(draft->facts, size ? with_sizes(accesses, size) : accesses, size);
+}
+
 // If the loop runs again, it must not read what it left, which `reads_are_covered` shows too.
 static bool privatize(Draft *draft, Accesses accesses, Accesses as_assumed, Room room) {
   Term *base = accesses.items[0]->reach.base, *size = object_size(draft, base);
@@ -150,7 +155,7 @@ static bool privatize(Draft *draft, Accesses accesses, Accesses as_assumed, Room
   FOR_EACH(access, as_assumed)
     if (access->is_write)
       PUSH(writes, access);
-  Term *is_covered = reads_are_covered(draft->facts, size ? with_sizes(as_assumed, size) : as_assumed, size);
+  Term *is_covered = coverage_test(draft, as_assumed);
   bool is_seen_later = !sealed_variable(draft, base);
   const Leftovers *leftovers = is_covered && is_seen_later ? plan_leftovers(draft, writes, is_covered) : NULL;
   if (!room.is_assumed && !span_of(draft, writes, &room.least, &room.end))
@@ -182,14 +187,18 @@ bool try_privatizing(Draft *draft, Accesses accesses) {
   const Expr *bytes = reach_provenance(&draft->scene, accesses.items[0]->reach)->bytes;
   if (bytes)
     capture_too(draft, bytes);
-  if (privatize(draft, accesses, accesses, (Room){0}))
-    return true;
-  if (!looks_like_scratch(draft, accesses))
-    return false;
   Room inside = {0}, natural = {0};
-  Accesses as_confined = confined(draft, accesses, &inside);
-  if (inside.is_assumed && privatize(draft, accesses, as_confined, inside))
+  bool is_scratch = looks_like_scratch(draft, accesses);
+  Accesses as_confined = is_scratch ? confined(draft, accesses, &inside) : accesses;
+  // Where data decide a subscript, a test by the host alone may pass only for the smallest sizes.
+  Term *test = inside.is_assumed ? coverage_test(draft, accesses) : NULL;
+  bool inspects_first = test && !term_is(test, 1) && test != coverage_test(draft, as_confined);
+  if ((!inspects_first && privatize(draft, accesses, accesses, (Room){0})) ||
+      (inside.is_assumed && privatize(draft, accesses, as_confined, inside)) ||
+      (inspects_first && privatize(draft, accesses, accesses, (Room){0})))
     return true;
+  if (!is_scratch)
+    return false;
   Accesses as_natural = with_natural_lengths(draft, accesses, &natural);
   return natural.lengths.count && privatize(draft, accesses, as_natural, natural);
 }

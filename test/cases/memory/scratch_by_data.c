@@ -16,6 +16,15 @@ void modes(int n, int m, const int *a, int *tally, int classes, int *mode) {
     }
 }
 
+void votes(int n, const int *a, int *tally, int classes, int *out) {
+#pragma prange
+    for (int i = 0; i < n; i++) { // expect: parallel
+        memset(tally, 0, classes * sizeof *tally);
+        for (int j = 0; j < 5; j++) tally[a[i + j] % classes]++;
+        for (int c = 0; c < classes; c++) out[i] += c * tally[c];
+    }
+}
+
 void mirrored(int n, int m, const int *a, int *kept, int *out) {
 #pragma prange
     for (int i = 0; i < n; i++) { // expect: parallel
@@ -96,6 +105,7 @@ int main(void) {
     for (int i = 0; i < N * M; i++) a[i] = (i * i + i / 11) % 7;
     for (int i = 0; i < 2 * N; i++) neighbour[i] = (i * i + 3 * i + 1) % N;
     for (int classes = 7; classes > 5; classes--) modes(N, M, a, scratch, classes, out), show(out, N), show(scratch, M);
+    votes(N, a, scratch, 3, out), show(out, N), show(scratch, M);
     mirrored(N, M, a, scratch, out), show(out, N), show(scratch, M);
     breadth(N, neighbour, out), show(out, N);
     brackets(N, M, a, out), show(out, N);
