@@ -22,19 +22,34 @@ typedef struct Cleanup {
 static Chunk *chunks;
 static Cleanup *cleanups;
 
-// Zeroed. Taking memory from the system in small pages would be a quarter of prange's time.
-static Chunk *new_chunk(size_t bytes) {
 #ifdef PRANGE_SANITIZE
-  size_t size = sizeof(Chunk) + bytes; // AddressSanitizer sees an overrun only if each object has a chunk of its own
-  Chunk *chunk = calloc(1, size);
+// AddressSanitizer sees an overrun only if each object has a block of its own.
+static size_t block_size(size_t needed) { return needed; }
+static void *take_block(size_t size) { return calloc(1, size); }
+static void return_block(Chunk *chunk) { free(chunk); }
 #else
-  size_t size = (sizeof(Chunk) + bytes + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
-  Chunk *chunk = aligned_alloc(HUGE_PAGE_BYTES, size);
-  if (chunk) {
-    madvise(chunk, size, MADV_HUGEPAGE);
-    memset(chunk, 0, size);
-  }
+// Taking memory from the system in small pages would be a quarter of prange's time, and zeroing it again a tenth.
+static size_t block_size(size_t needed) { return (needed + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES; }
+
+static void *take_block(size_t size) {
+  char *start = mmap(NULL, size + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED)
+    return NULL;
+  size_t before = block_size((uintptr_t)start + 1) - (uintptr_t)start;
+  munmap(start, before);
+  if (before < HUGE_PAGE_BYTES)
+    munmap(start + before + size, HUGE_PAGE_BYTES - before);
+  madvise(start + before, size, MADV_HUGEPAGE);
+  return start + before;
+}
+
+static void return_block(Chunk *chunk) { munmap(chunk, sizeof(Chunk) + chunk->size); }
 #endif
+
+// Zeroed.
+static Chunk *new_chunk(size_t bytes) {
+  size_t size = block_size(sizeof(Chunk) + bytes);
+  Chunk *chunk = take_block(size);
   if (!chunk) {
     fputs("prange: error: out of memory\n", stderr);
     exit(1);
@@ -61,7 +76,7 @@ void arena_release(void) {
     cleanups->run(cleanups->object);
   while (chunks) {
     Chunk *next = chunks->next;
-    free(chunks);
+    return_block(chunks);
     chunks = next;
   }
 }
