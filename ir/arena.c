@@ -138,7 +138,7 @@ static int join_quickly(char *text, size_t size, const char *pattern, va_list ar
     size_t count = piece && converts ? strlen(piece) : 1;
     if (!piece || length + count >= size)
       return -1;
-    memcpy(text + length, piece, count);
+    memcpy(text + length, piece, count); // NOLINT(bugprone-not-null-terminated-result): the length is returned
     length += count;
   }
   return (int)length;
