@@ -122,10 +122,11 @@ static __isl_give isl_set *find_loop_facts(Scene *scene, Term *atom) {
   if (atom->kind == TERM_INCOMING)
     return with_limits_of_partners(scene, atom, values_at_start(scene, atom));
   const Context *at_test = MAKE(Context, .parent = loop->outside, .loop = loop);
-  if (loop->trips)
-    at_test = MAKE(Context, .parent = at_test,
-                   .condition = term_compare(OP_LESS_EQUAL, loop->counter,
-                                             term_binary(TERM_MAX, loop->trips, term_constant(scene->terms, 0))));
+  if (loop->trips) { // term_compare would fold a constant bound away
+    Terms sides = TERMS(loop->counter, term_binary(TERM_MAX, loop->trips, term_constant(scene->terms, 0)));
+    Term *is_in_range = term_intern(scene->terms, (Term){.kind = TERM_COMPARE, .op = OP_LESS_EQUAL, .operands = sides});
+    at_test = MAKE(Context, .parent = at_test, .condition = is_in_range);
+  }
   return values_in_loop(scene, atom, term_operand(atom, 0), at_test);
 }
 

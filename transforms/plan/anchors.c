@@ -29,9 +29,24 @@ static Term *table_of(const Access *access) {
 
 static bool is_element_of_row(const Access *access) {
   const Expr *place = access->expr;
-  return pointer_origins(access->address).count == 1 && place && !access->is_argument && place->kind == EXPR_INDEX &&
-         operand(place, 0)->type->kind == TYPE_POINTER && place->type->size == place->type->align &&
-         place->type->size <= 8;
+  if (!place || access->is_argument || pointer_origins(access->address).count != 1)
+    return false;
+  bool is_aligned = place->type->size == place->type->align && place->type->size <= 8;
+  for (; place->kind == EXPR_FIELD || (place->kind == EXPR_INDEX && operand(place, 0)->type->kind == TYPE_ARRAY);
+       place = operand(place, 0))
+    is_aligned &= operand(place, 0)->type->align >= access->expr->type->size &&
+                  (place->kind == EXPR_INDEX ||
+                   (!place->field->is_bit_field && place->field->offset % access->expr->type->size == 0));
+  return is_aligned && place->kind == EXPR_INDEX;
+}
+
+// As a position is read beside the force that is updated.
+static bool reads_another_member(const Draft *draft, const Term *table, const Access *access) {
+  FOR_EACH(store, draft->facts->accesses)
+    if (store->is_write && table_of(store) == table &&
+        (access->is_write || members_may_alias(draft->unit, store->selection, access->selection)))
+      return false;
+  return true;
 }
 
 static Terms tables_of_shared_rows(const Draft *draft) {
@@ -42,11 +57,11 @@ static Terms tables_of_shared_rows(const Draft *draft) {
   return tables;
 }
 
-// All accesses to the table's rows; none unless they are updates that may be reordered.
+// The accesses to what is written of the table's rows; none unless they are updates that may be reordered.
 static Accesses updates_of_rows(const Draft *draft, const Term *table) {
   Accesses accesses = {0};
   FOR_EACH(access, draft->facts->accesses) {
-    if (table_of(access) != table)
+    if (table_of(access) != table || reads_another_member(draft, table, access))
       continue;
     if (!is_element_of_row(access))
       return (Accesses){0};
@@ -62,8 +77,7 @@ static void anchor_table(Draft *draft, Term *table, Accesses accesses, Map *repl
   map_put(&draft->names, anchor, draft_name(draft, table->var));
   PUSH(draft->anchors, anchor);
   FOR_EACH(access, accesses) {
-    const Expr *distance = expr_binary(OP_DISTANCE, operand(access->expr, 0), expr_var(anchor));
-    const Expr *index = expr_binary(OP_ADD, distance, expr_cast(type_long(), operand(access->expr, 1)));
+    const Expr *index = expr_binary(OP_DISTANCE, expr_address(access->expr), expr_var(anchor));
     map_put(replacements, access->expr, expr_at(expr_index(expr_var(anchor), index), access->expr->loc));
   }
 }

@@ -153,10 +153,7 @@ static Updates find_updates(const Draft *draft, Accesses accesses) {
                                                         : (Updates){0};
 }
 
-bool are_updates(const Draft *draft, Accesses accesses) {
-  Updates updates = find_updates(draft, accesses);
-  return updates.count && updates.items[0].fold.op != COMBINE_LAST;
-}
+bool are_updates(const Draft *draft, Accesses accesses) { return find_updates(draft, accesses).count > 0; }
 
 bool are_floating_updates(const Draft *draft, Accesses accesses) {
   Updates updates = find_updates(draft, accesses);

@@ -22,6 +22,23 @@ void deposit(int n, const int *x, const int *y, long ***grid) {
         grid[x[i] % 2][y[i] % 3][i % 4] += i;
 }
 
+struct atom { double x, force; };
+
+void pull(int n, const int *from, const int *to, struct atom **atoms) {
+#pragma prange
+    for (int i = 0; i < n; i++) { // expect: parallel +
+        double stretch = atoms[from[i]]->x - atoms[to[i]]->x;
+        atoms[from[i]]->force -= stretch;
+        atoms[to[i]]->force += stretch;
+    }
+}
+
+void connect(int n, const int *from, const int *to, long **edges) {
+#pragma prange
+    for (int i = 0; i < n; i++) // expect: parallel last
+        edges[from[i]][to[i] / 2] = 7;
+}
+
 int main(void) {
     enum { N = 3000, D = 6, K = 5, PAGE = 65536 };
     static int label[N], guess[N];
@@ -42,6 +59,11 @@ int main(void) {
     table[1] = table[3] + 1;
     confusion(N, label, guess, table);
     deposit(N, label, guess, (long **[]){table, table + 2});
+    connect(N / 300, label, guess, table);
+    static struct atom pool[40], *atoms[K];
+    for (int k = 0; k < K; k++) atoms[k] = &pool[k * k * 2], atoms[k]->x = k * k;
+    pull(N, label, guess, atoms);
+    for (int k = 0; k < K; k++) printf("%g\n", atoms[k]->force);
     centres(N, D, label, x, sum);
     sum[3] = x[N - 9];
     centres(N, D, label, x, sum);

@@ -36,6 +36,16 @@ void mark_first_negative(int rows, int m, double *a) {
     }
 }
 
+void keep_least_four(int rows, double *a) {
+#pragma prange
+    for (int i = 0; i < rows; i++) { // expect: parallel
+        double *least = a + i * 4;
+        int k = 3;
+        for (; k > 0 && least[k - 1] > i % 9; k--) least[k] = least[k - 1];
+        least[k] = i % 9;
+    }
+}
+
 void allocate_rows(int rows, int m, double **row) {
 #pragma prange
     for (int i = 0; i < rows; i++) { // expect: parallel
@@ -60,6 +70,7 @@ int main(void) {
     clear_largest(301, 7, a);
     mark_first_negative(1000, 2, a);
     insertion_sort(301, 7, a);
+    keep_least_four(500, a);
     show(301 * 7, a);
     allocate_rows(301, 7, row);
     for (int i = 0; i < 301; i++) a[i] = row[i][i % 7], free(row[i]);
