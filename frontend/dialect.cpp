@@ -46,8 +46,8 @@ bool starts_with_any(StringRef flag, llvm::ArrayRef<StringRef> prefixes) {
 
 bool changes_language(StringRef flag) {
   if (llvm::is_contained(language_flags, flag) ||
-      starts_with_any(flag, {"-std=", "--std=", "-fpack-struct=", "-fopenmp=", "-fno-builtin-",
-                             "-fmacro-prefix-map=", "-ffile-prefix-map="}))
+      starts_with_any(
+          flag, {"-std=", "-fpack-struct=", "-fopenmp=", "-fno-builtin-", "-fmacro-prefix-map=", "-ffile-prefix-map="}))
     return true;
   return (flag.consume_front("-fno-") || flag.consume_front("-f")) && llvm::is_contained(language_features, flag);
 }

@@ -40,8 +40,7 @@ struct Anchor {
 
 typedef struct SourceMap {
   const Passage *main;
-  LIST(const Passage *)
-      changed; // whatever becomes of the loops: they hold a pragma, or an `#include` that must give way
+  LIST(const Passage *) changed;       // by a pragma, or by an `#include` that would find the wrong file
   LIST(const void *) declared_locally; // variables and functions with linkage that have no file-scope declaration
   Strings also_macros;                 // names of variables that a macro has too, somewhere in the file
 } SourceMap;
