@@ -2,6 +2,8 @@
 """Times translation: against `gcc -O2` on usual files, and as a file gets ten times the loops.
 
 Times are processor time with that of child processes, the least of several runs.
+For growth, a run of the smaller file is the mean of ten: one short run can find a quiet moment
+on a shared machine, and a long one cannot.
 Memory is the peak resident size.
 """
 
@@ -42,6 +44,11 @@ def measure(command: list[str | Path], repeats: int) -> Cost:
     return min(run_once(command) for _ in range(repeats))
 
 
+def mean_of_runs(command: list[str | Path], count: int) -> Cost:
+    costs = [run_once(command) for _ in range(count)]
+    return Cost(statistics.mean(cost.seconds for cost in costs), costs[0].megabytes)
+
+
 def function(numbers: range) -> str:
     loops = "".join(f"#pragma prange\n  {LOOPS[k % len(LOOPS)].format(k=k + 2)}\n" for k in numbers)
     head = f"double f{numbers.start}(long n, long m, double *y, const double *x, const int *bin)"
@@ -75,11 +82,16 @@ def measure_growth(prange: Path, folder: Path, repeats: int, loops: int) -> None
     print(f"| Loops | {loops}: s, MB | {10 * loops}: s, MB | Time grows | Memory grows |")
     print("|---|--:|--:|--:|--:|")
     for shape, make_source in SHAPES.items():
-        costs = []
-        for count in (loops, 10 * loops):
-            (folder / "loops.c").write_text(make_source(count))
-            costs.append(measure([prange, folder / "loops.c", "-o", folder / "out.c"], repeats))
-        few, many = costs
+        (folder / "few.c").write_text(make_source(loops))
+        (folder / "many.c").write_text(make_source(10 * loops))
+        rounds = [
+            (
+                mean_of_runs([prange, folder / "few.c", "-o", folder / "out.c"], 10),
+                run_once([prange, folder / "many.c", "-o", folder / "out.c"]),
+            )
+            for _ in range(repeats)
+        ]
+        few, many = costs = [min(side) for side in zip(*rounds, strict=True)]
         cells = " | ".join(f"{cost.seconds:.2f}, {cost.megabytes:.0f}" for cost in costs)
         time, memory = many.seconds / few.seconds, many.megabytes / few.megabytes
         print(f"| {shape} | {cells} | {time:.1f} | {memory:.1f} |")
