@@ -453,7 +453,8 @@ DEFINITIONS = {
         "",
     ),
     "settle": (
-        "static void #(struct item *item, const $T *p, int k) { item->key += (int)*p & 7; if (k) #(item, p + 1, k - 1); }",
+        "static void #(struct item *item, const $T *p, int k) "
+        "{ item->key += (int)*p & 7; if (k) #(item, p + 1, k - 1); }",
         "",
     ),
     "sort": (
