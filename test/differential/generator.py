@@ -112,7 +112,7 @@ class Generator:
         outputs = [place for place in self.earlier_outputs if scope.has_inner_counter or not re.search(r"\bj\b", place)]
         if scope.own and self.chance(0.12):
             place = scope.own
-        elif outputs and self.chance(0.5):
+        elif outputs and self.chance(0.8 if self.is_chain else 0.5):
             place = self.random.choice(outputs)
         else:
             array = scope.written if self.chance(0.03) else self.random.choice(scope.read)
@@ -212,7 +212,7 @@ class Generator:
         nodes: list[Node] = []
         header, arrays = self.pick(patterns.HEADERS), ["a", "b", "c"]
         for position in range(self.random.choice([2, 3, 4] if self.is_chain else [1, 1, 1, 2, 2, 3])):
-            if position and (between := self.pick(patterns.BETWEEN_LOOPS)):
+            if position and self.chance(0.5 if self.is_chain else 1) and (between := self.pick(patterns.BETWEEN_LOOPS)):
                 nodes.append(Node(self.expand(between, Scope("a", ["b"]))))
             if position and self.chance(0.2):
                 header, self.earlier_outputs = self.pick(patterns.HEADERS), []

@@ -73,7 +73,7 @@ static void show(long n, const double *x) {
     printf("%.12e\n", sum);
 }
 int main(void) {
-    static double x[3000], y[3000], *rows[3000] = {y};
+    static double x[3001], y[3000], *rows[3000] = {y};
     fill(3000, x, 1);
     printf("%g\n", hold(3000, x, y)), show(3000, y);
     from_heads(3000, x, y), show(3000, y);

@@ -33,7 +33,7 @@ void pull(int n, const int *from, const int *to, struct atom **atoms) {
     }
 }
 
-void connect(int n, const int *from, const int *to, long **edges) {
+void mark_edges(int n, const int *from, const int *to, long **edges) {
 #pragma prange
     for (int i = 0; i < n; i++) // expect: parallel last
         edges[from[i]][to[i] / 2] = 7;
@@ -59,7 +59,7 @@ int main(void) {
     table[1] = table[3] + 1;
     confusion(N, label, guess, table);
     deposit(N, label, guess, (long **[]){table, table + 2});
-    connect(N / 300, label, guess, table);
+    mark_edges(N / 300, label, guess, table);
     static struct atom pool[40], *atoms[K];
     for (int k = 0; k < K; k++) atoms[k] = &pool[k * k * 2], atoms[k]->x = k * k;
     pull(N, label, guess, atoms);
