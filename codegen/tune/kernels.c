@@ -3,8 +3,9 @@
 #include "codegen/cuda.h"
 #include "codegen/cuda/signature.h"
 
+// In a relay, the host neither knows a kernel's values nor waits for its end.
 bool kernel_is_tuned(const Unit *unit, const Plan *plan, const Sweep *sweep) {
-  return unit->settings.tune && sweep == plan->main;
+  return unit->settings.tune && sweep == plan->main && !plan->gpu->relay && !plan->gpu->may_follow;
 }
 
 // A pointer's value is its alignment, with which the compiler can widen loads and stores.

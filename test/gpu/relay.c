@@ -3,6 +3,7 @@
 // RUN: FileCheck %s < %t.trace
 // RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
 // RUN: env PRANGE_MIN_WORK=0 PRANGE_SIM_FAULT=launch:2 %t.sim host 2> %t.err > %t.got && %t.serial host | diff - %t.got
+// RUN: %prange --backend=cudasim --tune --diagnostics=4 %s -- -I%S/Inputs | FileCheck %s --check-prefix=REMARK
 // REMARK: launched without waiting for the results of #0
 #include "data.h"
 

@@ -63,6 +63,9 @@ static bool can_take_part(const Link *link, const Plan *plan) {
   if (!plan || !plan->gpu || !plan->main || !plan->gpu->residency || plan->gpu->is_inside_fallback ||
       plan->gpu->has_rows || plan->gpu->has_one_pass || plan->outcome)
     return false;
+  FOR_EACH(kernel, plan->main->gpu->kernels)
+    if (link->unit->settings.tune && kernel->contraction) // it gains more from being tuned
+      return false;
   FOR_EACH_REF(capture, plan->captures)
     if (capture->kind == CAPTURE_RESULT ? !is_plain_variable(capture->outer)
                                         : capture->outer && !is_named_at_head(link, capture->outer))
@@ -362,9 +365,9 @@ static void link_from(const Unit *unit, const SourceLoop *head, Plan *plan, Vars
   make_relay(&link, next, invariants);
 }
 
-// Under --tune a kernel may be compiled for its values, and a device may round unlike the host.
+// A device may round unlike the host.
 void link_relays(const Unit *unit) {
-  if (!pass_is_enabled(unit, "relay") || unit->settings.tune || unit->settings.fp != FP_FAST)
+  if (!pass_is_enabled(unit, "relay") || unit->settings.fp != FP_FAST)
     return;
   FOR_EACH(loop, unit->loops) {
     Plan *plan = loop->status == LOOP_PARALLEL ? first_choice(loop) : NULL;

@@ -141,7 +141,7 @@ static bool continues_twin(const Sentinel *sentinel, Roles roles, Var *var, Var 
   const Assignment *taking = only_assignment(draft->facts, sentinel->when),
                    *first = only_assignment(draft->facts, twin);
   const Role *role = role_of_variable(roles, var), *twins_role = role_of_variable(roles, twin);
-  if (!taking || !first || !implies(sentinel, first, taking) || !implies(sentinel, taking, first) ||
+  if (!taking || !first || !twins_role || !implies(sentinel, first, taking) || !implies(sentinel, taking, first) ||
       twins_role->kind != CARRIED_PAYLOAD || twins_role->is_observed)
     return false;
   if (!role)
