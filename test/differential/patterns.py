@@ -316,6 +316,7 @@ SCANS = [
     "{ $A[@kept] = $v; @kept += $c ? 1 : 0; }",
     "{ $A[@kept] = $v; @kept += 3; }",
     "if ($c && @kept < m) $A[@kept++] = $v;",
+    "if (@kept < m) $A[@kept++] = $v;",
     "if ($c) { if (@kept < 9) { $A[@kept] = $v; @kept++; } else @ok = 7; }",
     "{ @last = @sum & 63; @at = $s; @sum += @at; $out = @last; }",
     "*@cursor++ = $v;",

@@ -69,8 +69,9 @@ static bool step_in_head(Draft *draft) {
 
 static bool keep_last_values(Draft *draft) {
   FOR_EACH_REF(carried, draft->facts->loop->carried) {
-    if (!carried->step)
+    if (!carried->step || CONTAINS(draft->inductions, carried->var))
       continue;
+    PUSH(draft->inductions, carried->var);
     if (map_get(&draft->arrivals, carried->var))
       return refuse_late_value(draft, carried->var);
     if (!is_read_after_loop(draft, carried->var) && !stmt_mentions(draft->loop->test, carried->var))
@@ -80,10 +81,13 @@ static bool keep_last_values(Draft *draft) {
         draft->epilogue,
         stmt_set(carried->var, expr_var(block_define(host_code(draft), format("last_%s", carried->var->name), last))));
   }
+  return true;
+}
+
+static void repeat_last_test(Draft *draft) {
   Stmt *last_test = stmt_clone(draft->loop->test, NULL);
   capture_functions(draft, last_test);
   block_insert(draft->finish, 0, draft->found ? stmt_if(expr_var(draft->found), NULL, last_test) : last_test);
-  return true;
 }
 
 bool is_read_after_loop(const Draft *draft, const Var *var) {
@@ -125,5 +129,25 @@ bool count_iterations(Draft *draft) {
       term_expr_clamped(&draft->writer, term_binary(TERM_MAX, draft->facts->loop->trips, draft_constant(draft, 0)));
   draft->trips = draft->plan->trips = block_define(host_code(draft), "trips", trips);
   explain_counts(draft);
-  return require_countable_loops(draft) && keep_last_values(draft);
+  if (!require_countable_loops(draft) || !keep_last_values(draft))
+    return false;
+  repeat_last_test(draft);
+  return true;
+}
+
+// A count that has lost its cap may now step evenly.
+bool count_new_inductions(Draft *draft) {
+  const Var *count = NULL;
+  FOR_EACH_REF(carried, draft->facts->loop->carried)
+    if (carried->step && !CONTAINS(draft->inductions, carried->var))
+      count = carried->var;
+  if (!count)
+    return true;
+  if (draft->found)
+    return draft_refuse(draft, (Remark){.text = format("'%s' counts up to a cap in a loop that may stop early",
+                                                       draft_name(draft, count)),
+                                        .advice = "make the cap part of the loop's bound"});
+  if (step_in_head(draft))
+    draft_simplify(draft);
+  return keep_last_values(draft);
 }

@@ -114,6 +114,7 @@ typedef struct Draft {
   Vars scores;      // those of them whose first values matter only if the loop sets them
   Vars anchors;     // bases that stand for many rows, between which other memory may lie
   Vars unswapped;   // pointers that the loop no longer exchanges, since only its iterations read their memory
+  Vars inductions;  // those that have been given their last values
   Vars unset;       // variables that the first iteration does not read
   Terms recurrent;  // the bases whose elements a variable remembers
   LIST(Cell *) cells;
@@ -152,6 +153,7 @@ bool count_iterations(Draft *draft);
 bool forward_own_elements(Draft *draft);
 bool expose_recurrences(Draft *draft);
 bool anchor_updated_rows(Draft *draft);
+bool count_new_inductions(Draft *draft);
 bool separate_stops(Draft *draft);
 bool contract_fused_loop(Draft *draft);
 bool flatten_even_rows(Draft *draft);

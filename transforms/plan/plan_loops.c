@@ -22,6 +22,7 @@ static Stage *const stages[] = {
     index_moving_pointers, // a pointer that moves unevenly is an index
     forward_own_elements, // a count that the iteration keeps in an array is in a variable too
     expose_recurrences,   // an accumulation in disguise is in a variable
+    count_new_inductions, // one that turns out to step evenly has its last value
     anchor_updated_rows,  // accumulations through row pointers have a base
     separate_stops,       // no running value depends on whether it stops the loop
     contract_fused_loop,  // fused inner loops and temporaries are gone
