@@ -366,8 +366,7 @@ ROWS_AND_SCRATCH = [
     "rows[$v & 7][$v & 3] = $k;",
     "{ $T *row = $A + $i * 4; int q = 3; for (; q > 0 && row[q - 1] > 30; q--) row[q] = row[q - 1]; row[q] = $s; }",
     "{ for (int q = 0; q < 3; q++) for (int r = 0; r < m; r++) rows[q][r] = $s + r; if (m) $out = rows[2][m - 1]; }",
-    "{ idx[$I] = 0; for (int q = 0; q < m; q++)"
-    " { int x = $s; if ($c && idx[$I] < ld) $A[$i * ld + idx[$I]++] = x; } }",
+    "{ idx[$I] = 0; for (int q = 0; q < m; q++) { int x = $s; if ($c && idx[$I] < ld) $A[$i * ld + idx[$I]++] = x; } }",
     "{ size_t size = 0; for (size_t q = 0; q < 9; q++) if ($c) $A[$i * ld + (long)size++] = $s; }",
     "for (int q = 1 + ($i + $k) % 2; q < m; q += 2) rows[$I][q] = (int)rows[$I + $k][q] & 63;",
     "#sort($A, start[$I], start[$I + 1]);",
