@@ -11,7 +11,7 @@ typedef struct Joiner {
 
 // Of `for (counter = first; counter < end; counter++)`; else NULL.
 static Var *rising_counter(const Stmt *loop) {
-  if (loop->kind != STMT_LOOP || loop->init->statements.count != 1 || !block_is_empty(loop->test) ||
+  if (loop->kind != STMT_LOOP || !loop->value || loop->init->statements.count != 1 || !block_is_empty(loop->test) ||
       loop->step->statements.count != 1 || loop->value->kind != EXPR_BINARY || loop->value->op != OP_LESS)
     return NULL;
   const Stmt *init = loop->init->statements.items[0], *step = loop->step->statements.items[0];
