@@ -48,6 +48,7 @@ class Race:
     size: dict[str, int]
     objects: Path
     backend: str
+    is_resident: bool
     seconds: float
     lock: Path
 
@@ -122,7 +123,7 @@ class Course:
         arguments = self.workload.arguments(np.random.default_rng(0), **race.size)
         self.trial = (
             ResidentTrial(self.workload, print, arguments, CupyDevice())
-            if race.backend == "cuda"
+            if race.is_resident
             else Trial(self.workload, print, arguments)
         )
         self.work = Path(tempfile.mkdtemp(dir=race.lock.parent))
@@ -271,6 +272,7 @@ def run(args: argparse.Namespace) -> int:
                     dimensions,
                     args.out / name,
                     args.backend,
+                    args.backend == "cuda" and not args.transfers,
                     args.seconds,
                     Path(work, "lock"),
                 )
@@ -295,6 +297,7 @@ def main() -> int:
         choices=["filters", "tiny", "small", "large"],
         help="four filter banks, or every workload at that size",
     )
+    parser.add_argument("--transfers", action="store_true", help="keep the arrays on the host")
     parser.add_argument("--only", help="workloads, with commas between them")
     parser.add_argument(
         "--out", default=HERE / "build" / "tuning", type=lambda p: Path(p).resolve()

@@ -77,7 +77,7 @@ static void hold_in_loops(const Unit *unit, Function *function, Stmt *stmt) {
 }
 
 void hold_teams(Unit *unit) {
-  if (unit->settings.backend != BACKEND_OPENMP || unit->settings.tune)
+  if (unit->settings.backend != BACKEND_OPENMP)
     return;
   FOR_EACH(function, unit->functions)
     if (function->entry && !hold_team(unit, function, function->body) && !function->has_unstructured_jumps)

@@ -170,37 +170,29 @@ static const char *job_arguments(Printer *printer, const Job *job, const char *f
   return string_join(arguments, ", ");
 }
 
-// The tests that the sweep needs no team of its own.
-static Strings print_attempts(const Launch *launch) {
-  const Entry *entry = launch->entry;
-  const Job *job = launch->job;
-  Strings attempts = {0};
-  if (!entry->plan->time_loop && !entry->plan->may_use_held_team)
-    return attempts;
-  const char *call = print_fresh_name(entry->printer, "call");
-  text_line(entry->out, "struct %s_call %s = {%s};", job->name, call,
-            job_arguments(entry->printer, job, launch->function));
-  if (entry->plan->time_loop)
-    PUSH(attempts, queue_print_attempt(entry, job, call));
-  if (entry->plan->may_use_held_team)
-    PUSH(attempts, format("prange_run_in_held_team(&%s, %s_task, &%s)", job->team, job->name, call));
-  return attempts;
-}
-
+// A sweep starts a team of its own only if neither a time loop's queue nor a held team takes it.
 static void print_workers(const Launch *launch) {
-  Printer *printer = launch->entry->printer;
+  const Entry *entry = launch->entry;
+  const Plan *plan = entry->plan;
   const Job *job = launch->job;
-  Strings attempts = print_attempts(launch);
-  if (attempts.count)
-    text_open(printer->out, "if (!%s)", string_join(attempts, " && !"));
-  const char *worker = print_fresh_name(printer, "worker");
-  const char *arguments = job_arguments(printer, job, format("&%s, %s", job->team, worker));
-  print_parallel_calls(printer->out, worker, format("%s.workers", job->team),
+  const char *call = plan->time_loop || plan->may_use_held_team ? print_fresh_name(entry->printer, "call") : NULL;
+  if (call)
+    text_line(entry->out, "struct %s_call %s = {%s};", job->name, call,
+              job_arguments(entry->printer, job, launch->function));
+  if (plan->time_loop)
+    text_open(entry->out, "if (!%s)", queue_print_attempt(entry, job, call));
+  if (plan->may_use_held_team)
+    text_open(entry->out, "if (!prange_run_in_held_team(&%s, %s_task, &%s))", job->team, job->name, call);
+  const char *worker = print_fresh_name(entry->printer, "worker");
+  const char *arguments = job_arguments(entry->printer, job, format("&%s, %s", job->team, worker));
+  print_parallel_calls(entry->out, worker, format("%s.workers", job->team),
                        format("prange_team_threads(&%s)", job->team), format("%s(%s)", launch->function, arguments));
-  if (launch->entry->plan->time_loop && job->tunable)
-    tune_job_end(launch->entry, job);
-  if (attempts.count)
-    text_close(printer->out);
+  if (plan->may_use_held_team)
+    text_close(entry->out);
+  if (plan->time_loop && job->tunable)
+    tune_job_end(entry, job);
+  if (plan->time_loop)
+    text_close(entry->out);
 }
 
 static void print_extra_cost(const Entry *entry, const Job *job) {

@@ -2,10 +2,14 @@
 // RUN: %prange --diagnostics=4 %s | FileCheck %s --implicit-check-not='one team of threads waits'
 // RUN: %cc -O1 %s -o %t.serial && %t.serial > %t.want
 // RUN: %prange %cc -O2 -Wall -Wextra -Werror -DCOUNT_REGIONS -Wl,--wrap=GOMP_parallel,--wrap=GOMP_parallel_start %s -o %t
-// RUN: env PRANGE_MIN_WORK=0 PRANGE_NUM_THREADS=3 %t 2> %t.regions | diff %t.want -
-// RUN: FileCheck --check-prefix=REGIONS %s < %t.regions
-// RUN: env PRANGE_MIN_WORK=0 PRANGE_NUM_THREADS=3 OMP_THREAD_LIMIT=2 %t | diff %t.want -
-// RUN: env PRANGE_MIN_WORK=0 PRANGE_NUM_THREADS=3 OMP_WAIT_POLICY=passive %t 2>&1 | FileCheck --check-prefix=PASSIVE %s
+// RUN: unset OMP_WAIT_POLICY && export PRANGE_MIN_WORK=0 PRANGE_NUM_THREADS=3 PRANGE_CACHE_DIR=%t.cache
+// RUN: %t 2> %t.regions | diff %t.want -
+// RUN: FileCheck --check-prefix=REGIONS --match-full-lines %s < %t.regions
+// RUN: env OMP_THREAD_LIMIT=2 %t | diff %t.want -
+// RUN: env OMP_WAIT_POLICY=passive %t 2>&1 | FileCheck --check-prefix=PASSIVE %s
+// RUN: %prange --tune %cc -DCOUNT_REGIONS -Wl,--wrap=GOMP_parallel,--wrap=GOMP_parallel_start %s -o %t.tuned
+// RUN: %t.tuned 2> %t.regions | diff %t.want -
+// RUN: FileCheck --check-prefix=REGIONS --match-full-lines %s < %t.regions
 #include <stdio.h>
 
 enum { N = 1000, BINS = 30000 };

@@ -355,6 +355,8 @@ ROWS_AND_SCRATCH = [
     "2:for (int q = start[$I]; q < start[$I + 1]; q++) $A[q] = $s + q % 3;",
     "2:{ int x = 0; for (int q = start[$I]; q < start[$I + 1]; q++) x += (int)$B[idx[q]] & 63; $out = x; }",
     "for (int q = start[$I]; q < start[$I + 1]; q++) $A[idx[q]] += $s;",
+    "{ int x = 0; for (int q = start[$I];; q++) { if (q >= start[$I + 1]) break; x += (int)$B[idx[q]] & 63; }"
+    " $out = x; }",
     "2:{ items[$I].key = $v; items[$I].cells[$v & 1] += $s; }",
     "{ items[idx[$I]].low = $s; items[idx[$I]].high++; }",
     "items[$I + 150] = items[$I + 300];",

@@ -1,6 +1,9 @@
 // Large copies overlap the kernel, which runs in stages. Each byte still moves once, and only if it must.
 // RUN: %{build} && %{compare}
 // RUN: FileCheck %s < %t.trace --implicit-check-not=copy
+// RUN: %prange --tune --backend=cudasim --disable=vectors %cc -I%S/Inputs %s -o %t.sim -lm
+// RUN: export PRANGE_CACHE_DIR=%t.cache && %{compare}
+// RUN: FileCheck %s < %t.trace --implicit-check-not=copy
 #include "data.h"
 
 enum { N = 50001 };

@@ -122,7 +122,7 @@ static void map_iterations(Nest *nest, bool may_assume) {
 
 // Where the cut into stages depends on what is resident, so does the order of a sum.
 static void allow_stages(const Unit *unit, const Plan *plan, Kernel *kernel) {
-  bool is_wanted = pass_is_enabled(unit, "overlap") && unit->settings.fp != FP_REPRODUCIBLE && !unit->settings.tune;
+  bool is_wanted = pass_is_enabled(unit, "overlap") && unit->settings.fp != FP_REPRODUCIBLE;
   if (!is_wanted || !plan->bands || !plan->bands->all.count || kernel->layout != LAYOUT_GRID || kernel->next ||
       kernel->strip_rows || kernel->translates || kernel->may_abort)
     return;
