@@ -155,6 +155,26 @@ static bool is_loaded_anyway(Taint *taint, const Access *load) {
   return false;
 }
 
+// Loads, divisions, calls and loops that the running value may be keeping from a trap or from running forever.
+static Stmts shielded_statements(const Facts *facts, const Role *role, Taint *taint) {
+  Stmts shielded = {0};
+  if (tolerates_speculation(role))
+    return shielded;
+  FOR_EACH_REF(observation, facts->observations)
+    if ((observation->is_division || (observation->stmt->kind == STMT_CALL && observation->stmt->target)) &&
+        context_is_in_loop(observation->context, taint->loop) && context_is_tainted(taint, observation->context))
+      PUSH(shielded, observation->stmt);
+  FOR_EACH(access, facts->accesses)
+    if (!access->is_write && access->reach.ownership != MEMORY_OWN && !term_is_predictable(access->address) &&
+        context_is_in_loop(access->context, taint->loop) && context_is_tainted(taint, access->context) &&
+        !is_loaded_anyway(taint, access))
+      PUSH(shielded, access->stmt);
+  FOR_EACH(inner, facts->inner_loops)
+    if (!inner->trips && context_is_in_loop(inner->outside, taint->loop) && context_is_tainted(taint, inner->outside))
+      PUSH(shielded, inner->stmt);
+  return shielded;
+}
+
 static bool is_observed(const Facts *facts, Roles roles, const Role *role, Taint *taint, Stmts expected) {
   FOR_EACH_REF(other, taint->loop->carried) {
     const Role *others_role = NULL;
@@ -164,27 +184,22 @@ static bool is_observed(const Facts *facts, Roles roles, const Role *role, Taint
       return true;
   }
   FOR_EACH_REF(observation, facts->observations) {
-    bool is_pure_call = observation->stmt->kind == STMT_CALL && observation->stmt->target;
-    bool may_run_early = tolerates_speculation(role) && (observation->is_division || is_pure_call);
+    bool is_pure = observation->is_division || (observation->stmt->kind == STMT_CALL && observation->stmt->target);
     if (context_is_in_loop(observation->context, taint->loop) && !CONTAINS(expected, observation->stmt) &&
-        (is_tainted(taint, observation->value) || (!may_run_early && context_is_tainted(taint, observation->context))))
+        (is_tainted(taint, observation->value) || (!is_pure && context_is_tainted(taint, observation->context))))
       return true;
   }
-  FOR_EACH(access, facts->accesses) {
-    bool may_run_early = !access->is_write && (tolerates_speculation(role) || access->reach.ownership == MEMORY_OWN ||
-                                               term_is_predictable(access->address));
+  FOR_EACH(access, facts->accesses)
     if (context_is_in_loop(access->context, taint->loop) &&
-        (is_tainted(taint, access->address) || (!may_run_early && context_is_tainted(taint, access->context) &&
-                                                (access->is_write || !is_loaded_anyway(taint, access)))))
+        (is_tainted(taint, access->address) || (access->is_write && context_is_tainted(taint, access->context))))
       return true;
-  }
   FOR_EACH(inner, facts->inner_loops)
     if (context_is_in_loop(inner->outside, taint->loop) && !inner_loop_is_clean(taint, inner))
       return true;
   FOR_EACH(control, taint->loop->control)
     if (is_tainted(taint, control))
       return true;
-  return false;
+  return role->shielded.count > 0;
 }
 
 bool folds_into_memory(const Facts *facts, Term *loaded, Accesses stores, Accesses accesses, Combine op) {
@@ -200,7 +215,9 @@ bool folds_into_memory(const Facts *facts, Term *loaded, Accesses stores, Access
       return false;
     PUSH(statements, store->stmt);
   }
-  return !is_observed(facts, (Roles){0}, &(Role){0}, &taint, statements);
+  Role role = {0};
+  role.shielded = shielded_statements(facts, &role, &taint);
+  return !is_observed(facts, (Roles){0}, &role, &taint, statements);
 }
 
 bool term_is_carried(const Facts *facts, Term *term) {
@@ -226,6 +243,7 @@ Roles classify_carried(const Facts *facts, const LoopFacts *loop) {
     find_leader(roles, taints, i);
   for (int i = 0; i < roles.count; i++) {
     Role *role = &roles.items[i];
+    role->shielded = shielded_statements(facts, role, &taints[i]);
     role->is_observed = is_observed(facts, roles, role, &taints[i], (Stmts){0});
     role->is_set_directly = !has_tainted_assignment(facts, &taints[i], role->carried->var);
   }

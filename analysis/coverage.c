@@ -4,9 +4,19 @@
 
 enum { MOST_ACCESSES = 64, MOST_CORNER_DIMENSIONS = 4 };
 
+// An access to one counts as touching all of its run, but a write covers only that field.
+static const Field *bit_field_of(const Access *access) {
+  const Expr *expr = access->is_argument ? NULL : access->expr;
+  return expr && expr->kind == EXPR_FIELD && expr->field->is_bit_field ? expr->field : NULL;
+}
+
+static bool covers(const Access *write, const Field *bit_field) {
+  return write->is_write && (!bit_field_of(write) || bit_field_of(write) == bit_field);
+}
+
 static bool are_twins(const Access *a, const Access *b) {
   const Context *ours = context_without_assertions(a->context), *theirs = context_without_assertions(b->context);
-  return a->address == b->address && a->size == b->size && a->is_write == b->is_write && ours && theirs &&
+  return a->address == b->address && a->size == b->size && bit_field_of(a) == bit_field_of(b) && a->is_write == b->is_write && ours && theirs &&
          ours->condition && theirs->condition && ours->parent == theirs->parent &&
          term_not(ours->condition) == theirs->condition;
 }
@@ -111,7 +121,7 @@ static __isl_give isl_set *unwritten(Filling filling, const Access *read, __isl_
   Scene *scene = filling.facts->scene;
   const Layout *layout = filling.layout;
   for (int write = 0; write < layout->accesses.count; write++)
-    if (layout->accesses.items[write]->is_write)
+    if (covers(layout->accesses.items[write], bit_field_of(read)))
       wanted = isl_set_subtract(wanted, written_before(scene, layout, write, read));
   if (layout->dimensions.count > 1 || isl_set_is_empty(wanted) != isl_bool_false)
     return wanted;
@@ -174,20 +184,31 @@ Term *reads_are_covered(const Facts *facts, Accesses accesses, Term *bytes) {
   return all;
 }
 
-static __isl_give isl_set *surely_written(Scene *scene, const Layout *layout, const Context *since, Term *only) {
+static __isl_give isl_set *surely_written(Scene *scene, const Layout *layout, const Field *bit_field,
+                                          const Context *since, Term *only) {
   isl_set *set = nothing(scene);
   for (int i = 0; i < layout->accesses.count; i++)
-    if (layout->accesses.items[i]->is_write)
+    if (covers(layout->accesses.items[i], bit_field))
       set = isl_set_union(set, surely_touched(scene, layout, i, since, only));
   return set;
 }
 
-static __isl_give isl_set *ever_written(Scene *scene, const Layout *layout, Term *given) {
+static __isl_give isl_set *ever_written(Scene *scene, const Layout *layout, const Field *bit_field, Term *given) {
   isl_set *written = nothing(scene);
   for (int i = 0; i < layout->accesses.count; i++)
-    if (layout->accesses.items[i]->is_write)
+    if (layout->accesses.items[i]->is_write && bit_field_of(layout->accesses.items[i]) == bit_field)
       written = isl_set_union(written, affine_forget(possibly_touched(scene, layout, i), 1));
   return isl_set_intersect(written, affine_truth(scene, given));
+}
+
+static bool writes_all(Scene *scene, const Layout *layout, const Context *since, Term *only, Term *given) {
+  LIST(const Field *) bit_fields = {0};
+  FOR_EACH(access, layout->accesses)
+    PUSH_UNIQUE(bit_fields, bit_field_of(access));
+  FOR_EACH(field, bit_fields)
+    if (!affine_is_subset(ever_written(scene, layout, field, given), surely_written(scene, layout, field, since, only)))
+      return false;
+  return true;
 }
 
 bool last_iteration_writes_all(const Facts *facts, Accesses accesses, Term *given) {
@@ -195,16 +216,14 @@ bool last_iteration_writes_all(const Facts *facts, Accesses accesses, Term *give
     return false;
   Layout layout = layout_in_rows(facts, with_twins_joined(accesses), USUAL_ROW);
   Term *is_last = term_compare(OP_EQUAL, term_plus(facts->loop->counter, 1), facts->loop->trips);
-  return affine_is_subset(ever_written(facts->scene, &layout, given),
-                          surely_written(facts->scene, &layout, NULL, is_last));
+  return writes_all(facts->scene, &layout, NULL, is_last, given);
 }
 
 bool each_time_writes_all(const Facts *facts, Accesses accesses, const Context *context, Term *given) {
   if (!can_compare(accesses))
     return false;
   Layout layout = layout_in_rows(facts, accesses, USUAL_ROW);
-  return affine_is_subset(ever_written(facts->scene, &layout, given),
-                          surely_written(facts->scene, &layout, context, NULL));
+  return writes_all(facts->scene, &layout, context, NULL, given);
 }
 
 static Term *subscript_marker(Scene *scene, int dimension) {
@@ -237,7 +256,7 @@ Term *range_is_overwritten(const Facts *facts, Accesses accesses) {
   }
   isl_set *box = isl_set_intersect(affine_forget(affine_domain(scene, facts->loop->inside, NULL, NULL), 1),
                                    affine_truth(scene, term_and(all_reached, in_box)));
-  return affine_is_subset(affine_with_ranges(scene, box), surely_written(scene, &layout, NULL, NULL))
+  return affine_is_subset(affine_with_ranges(scene, box), surely_written(scene, &layout, NULL, NULL, NULL))
              ? term_and(all_reached, is_dense)
              : NULL;
 }

@@ -24,9 +24,15 @@ typedef struct MemoryEffect {
 } MemoryEffect;
 typedef LIST(MemoryEffect) MemoryEffects;
 
+// The elements that a call stays within, counted from a pointer argument.
+typedef struct Stretch {
+  int first, last; // the positions of integer arguments; a `first` of -1 stands for 0
+  enum { STRETCH_BEFORE_LAST, STRETCH_THROUGH_LAST, STRETCH_LAST_COUNTS } ending;
+} Stretch;
+
 typedef struct Effects {
   MemoryEffects memory;
-  uint64_t passed_on;   // a bit for each pointer argument that it may store or return
+  uint64_t passed_on;   // a bit for each pointer argument that it may store, return or compare with another
   const Stmt *obstacle; // an opaque statement, an unknown call or a store to a static local; NULL if there is none
   bool is_recursive;
   bool is_printable; // it and all that it calls have a body, and name no variable of the user's file

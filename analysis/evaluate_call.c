@@ -1,6 +1,7 @@
 // analysis/evaluate_call.c: the accesses and results of calls that were not inlined.
 #include "analysis/effects.h"
 #include "analysis/evaluator.h"
+#include "analysis/polynomial.h"
 #include "ir/library.h"
 
 typedef struct Call {
@@ -24,6 +25,9 @@ static void touch_argument(Call *call, int position, const Type *type, Term *siz
   if (argument->type->kind == TYPE_POINTER && !term_is(address, 0))
     touch(call, (Access){.expr = argument,
                          .is_argument = true,
+                         .bytes = size && size->kind != TERM_CONSTANT
+                                      ? expr_cast(type_long(), LAST(call->stmt->arguments))
+                                      : NULL,
                          .reach = pointer_reach(address, type),
                          .address = address,
                          .size = size,
@@ -37,26 +41,72 @@ static const Type *pointee(const Expr *argument) {
   return argument->type->element;
 }
 
+// A number of elements as analysis sees it, and as an inspection computes it.
+typedef struct Amount {
+  Term *term;
+  const Expr *expr;
+} Amount;
+
+static Amount amount_at(const Call *call, int position) {
+  if (position < 0)
+    return (Amount){term_constant(call->evaluator->terms, 0), expr_zero(type_wide())};
+  return (Amount){call->arguments.items[position], expr_cast(type_wide(), call->stmt->arguments.items[position])};
+}
+
+static const Expr *in_bytes(const Expr *elements, int64_t size) {
+  return library_call("prange_clamp", type_long(), EXPRS(expr_binary(OP_MULTIPLY, elements, expr_int(type_wide(), size))));
+}
+
+static void narrow_to_stretch(const Call *call, Access *access, const Stretch *stretch, int64_t size) {
+  Amount first = amount_at(call, stretch->first), count = amount_at(call, stretch->last);
+  if (stretch->ending != STRETCH_LAST_COUNTS)
+    count = (Amount){term_difference(count.term, first.term), expr_binary(OP_SUBTRACT, count.expr, first.expr)};
+  if (stretch->ending == STRETCH_THROUGH_LAST)
+    count = (Amount){term_plus(count.term, 1), expr_binary(OP_ADD, count.expr, expr_int(type_wide(), 1))};
+  access->address = term_add(access->address, term_times(first.term, size));
+  access->size = term_normalized(term_times(count.term, size));
+  access->displacement = stretch->first < 0 ? NULL : in_bytes(first.expr, size);
+  access->bytes = in_bytes(count.expr, size);
+}
+
+static const Stretch *stretch_of(const Call *call, int argument) {
+  const Function *callee = stmt_callee(call->stmt);
+  if (!callee->stretches || call->arguments.count != callee->parameters.count)
+    return NULL;
+  for (int i = 0; i < call->arguments.count; i++)
+    if (type_is_integer(callee->parameters.items[i]->type) &&
+        call->stmt->arguments.items[i]->type != callee->parameters.items[i]->type)
+      return NULL;
+  return callee->stretches[argument];
+}
+
 static void touch_through_argument(Call *call, const MemoryEffect *effect) {
   Evaluator *evaluator = call->evaluator;
   const Expr *argument = call->stmt->arguments.items[effect->argument];
   Term *pointer = call->arguments.items[effect->argument];
-  if (term_is(pointer, 0))
+  Access access = {.expr = argument,
+                   .is_argument = true,
+                   .is_doubtful = true,
+                   .selection = effect_member(effect, argument),
+                   .reach = pointer_reach(pointer, effect->type ? effect->type : pointee(argument)),
+                   .address = pointer,
+                   .is_write = effect->is_write};
+  Span bytes = effect->bytes;
+  const Stretch *stretch = stretch_of(call, effect->argument);
+  if (!bytes.is_unbounded) {
+    access.address = term_plus(pointer, bytes.least);
+    access.size = term_constant(evaluator->terms, bytes.greatest - bytes.least + 1);
+    access.displacement = bytes.least ? expr_long(bytes.least) : NULL;
+  } else if (stretch) {
+    narrow_to_stretch(call, &access, stretch,
+                      stmt_callee(call->stmt)->parameters.items[effect->argument]->type->element->size);
+  }
+  if (term_is(pointer, 0) || (access.size && access.size->range.greatest <= 0))
     return;
   const Context *outer = evaluator->path.context;
-  Span bytes = effect->bytes;
   assume(evaluator, term_truth(term_unknown(evaluator->terms, type_bool(), current_depth(evaluator), (Terms){0})),
          false);
-  touch(call,
-        (Access){.expr = argument,
-                 .is_argument = true,
-                 .displacement = bytes.least,
-                 .is_doubtful = true,
-                 .selection = effect_member(effect, argument),
-                 .reach = pointer_reach(pointer, effect->type ? effect->type : pointee(argument)),
-                 .address = term_plus(pointer, bytes.least),
-                 .size = bytes.is_unbounded ? NULL : term_constant(evaluator->terms, bytes.greatest - bytes.least + 1),
-                 .is_write = effect->is_write});
+  touch(call, access);
   evaluator->path.context = outer;
 }
 

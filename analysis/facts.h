@@ -34,7 +34,7 @@ typedef struct Member {
 typedef struct Access {
   const Expr *expr; // the lvalue, or a call's pointer argument; NULL for what a callee reaches by itself
   bool is_argument;
-  int64_t displacement;  // of the address from that argument
+  const Expr *displacement, *bytes; // of the address from that argument, and the size; long, or NULL if plain
   bool is_doubtful;      // a call may touch only some of the bytes, or none
   const Expr *selection; // of a struct's member, as from lvalue_member
   Stmt *stmt;

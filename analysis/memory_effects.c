@@ -20,7 +20,7 @@ typedef struct Summary {
   Function *function;
   MemoryEffects effects;
   Origin result;
-  Origin kept; // the pointers that it copies to where they cannot be followed
+  Origin kept; // the pointers that it copies to where they cannot be followed, or compares with others
   Map origins; // from its pointer variables
 } Summary;
 
@@ -217,6 +217,18 @@ static void keep_converted_pointers(Solver *solver, Summary *summary, const Stmt
           widen_origin(solver, &summary->kept, origin_of(summary, inner));
 }
 
+static void keep_compared_pointers(Solver *solver, Summary *summary, const Stmt *stmt) {
+  FOR_EACH(expr, stmt_operands(stmt))
+    FOR_EACH(node, expr_nodes(expr)) {
+      if (node->kind != EXPR_BINARY || operand(node, 0)->type->kind != TYPE_POINTER ||
+          !(op_is_comparison(node->op) || node->op == OP_DISTANCE))
+        continue;
+      Origin both = either(origin_of(summary, operand(node, 0)), origin_of(summary, operand(node, 1)));
+      if (both.is_found || (both.arguments & (both.arguments - 1)))
+        widen_origin(solver, &summary->kept, both);
+    }
+}
+
 static void summarize_stmt(Solver *solver, Summary *summary, const Stmt *stmt) {
   FOR_EACH(read, stmt_own_reads(stmt))
     add_access(solver, summary, read, false);
@@ -233,6 +245,7 @@ static void summarize_stmt(Solver *solver, Summary *summary, const Stmt *stmt) {
   else if (has_pointer && stmt->target)
     widen_origin(solver, &summary->kept, origin_of(summary, stmt->value));
   keep_converted_pointers(solver, summary, stmt);
+  keep_compared_pointers(solver, summary, stmt);
   Stmts children = stmt_children(stmt);
   for (int i = 0; i < children.count && !(stmt->kind == STMT_BLOCK && block_is_doomed(stmt, i)); i++)
     summarize_stmt(solver, summary, children.items[i]);

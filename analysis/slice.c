@@ -173,8 +173,9 @@ void slice_compute(Slice *slice, Stmt *stmt, const Expr *expr) {
 void slice_locate(Slice *slice, const Access *access) {
   slice_reach(slice, access->stmt);
   if (access->is_argument) {
-    keep_inputs(slice, access->stmt, access->expr);
-    keep_inputs(slice, access->stmt, LAST(access->stmt->arguments));
+    FOR_EACH(part, EXPRS(access->expr, access->displacement, access->bytes))
+      if (part)
+        keep_inputs(slice, access->stmt, part);
     return;
   }
   FOR_EACH(inner, access->expr->operands)

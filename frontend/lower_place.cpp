@@ -25,6 +25,14 @@ bool is_errno(const clang::Expr *lvalue) {
   return call && call->getDirectCallee() && call->getDirectCallee()->getName() == "__errno_location";
 }
 
+// One may not exist, and the other is a second name for some object.
+const char *kind_of_uncertain_symbol(const clang::VarDecl *decl) {
+  const clang::VarDecl *latest = decl->getMostRecentDecl();
+  if (latest->hasAttr<clang::AliasAttr>())
+    return "alias";
+  return latest->isWeak() && latest->hasDefinition() == clang::VarDecl::DeclarationOnly ? "weak symbol" : nullptr;
+}
+
 const Expr *with_may_alias(const Expr *lvalue) {
   Expr *copy = keep_copy(*lvalue);
   copy->may_alias = true;
@@ -54,6 +62,8 @@ const Expr *Lowering::bare_place(const clang::Expr *node) {
   if (const auto *decl = reference ? dyn_cast<clang::VarDecl>(reference->getDecl()) : nullptr) {
     Var *var = program_.variable(decl, function_);
     note_in_scope(decl, var);
+    if (const char *kind = kind_of_uncertain_symbol(decl))
+      opaque(node, ::format("the %s '%s'", kind, var->name));
     if (var->is_vla)
       return expr_deref(expr_var(var));
     bool is_as_declared = var->type->kind == TYPE_ARRAY || var->type->kind == TYPE_POINTER;

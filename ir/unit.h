@@ -34,6 +34,7 @@ struct Function {
   Stmts team_scopes;               // its body or serial loops, through which one team of threads waits
   const struct Overview *overview; // analysis/alias.h keeps its findings here
   struct Summary *summary;         // and analysis/memory_effects.c its own
+  const struct Stretch **stretches; // by parameter, where one is proved; NULL until someone tries
   Map liveness;                    // analysis/liveness.h keeps its answers here, by variable
   const struct Effects *effects;   // analysis/effects.h keeps its answer here
 };

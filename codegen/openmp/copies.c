@@ -33,7 +33,9 @@ static void print_merge_function(Printer *printer, const ArrayAccumulation *arra
   text_open(out, "for (long k = begin; k < end; k++)");
   text_open(out, "if (!prange_same_bits(copy[k], identity))");
   text_line(out, "element %s = array[k], %s = copy[k];", print_name(printer, total), print_name(printer, term));
-  text_line(out, "array[k] = %s;", print_expr(printer, fold_apply(array->fold, expr_var(total), expr_var(term))));
+  text_line(out, "element merged = %s;", print_expr(printer, fold_apply(array->fold, expr_var(total), expr_var(term))));
+  text_line(out, "if (!prange_same_bits(merged, %s))", print_name(printer, total)); // the loop may only read a maximum
+  text_line(out, "  array[k] = merged;");
   for (int level = 0; level < 4; level++)
     text_close(out);
   text_blank(out);

@@ -44,15 +44,16 @@ Stmt *sweep_code(const Sweep *sweep) {
 
 // ---- Expressions
 
-// Whether the type has another layout on the device.
-static bool has_long_double(const Type *type) {
+static bool has_part(const Type *type, bool (*matches)(const Type *part)) {
   FOR_EACH(field, type->fields)
-    if (has_long_double(field->type))
+    if (has_part(field->type, matches))
       return true;
-  if (type->kind == TYPE_ARRAY || type->kind == TYPE_COMPLEX)
-    return has_long_double(type->element);
-  return type->kind == TYPE_FLOAT && type->size > 8;
+  return type->kind == TYPE_ARRAY || type->kind == TYPE_COMPLEX ? has_part(type->element, matches) : matches(type);
 }
+
+// These two have another layout on the device.
+static bool is_long_double(const Type *type) { return type->kind == TYPE_FLOAT && type->size > 8; }
+static bool is_empty_struct(const Type *type) { return type->kind == TYPE_RECORD && !type->size; }
 
 static bool rounds(const Expr *expr) {
   return type_is_floating(expr->type) && (expr->kind == EXPR_BINARY || expr->kind == EXPR_CALL);
@@ -79,11 +80,13 @@ static const Remark *call_obstacle(const Function *function, Loc loc) {
 }
 
 static const Remark *expr_obstacle(const Unit *unit, const Expr *expr) {
-  if (has_long_double(expr->type))
+  if (has_part(expr->type, is_long_double))
     return obstacle(expr->loc, "it uses 'long double', which a GPU lacks", "use 'double' if that is precise enough");
   if (unit->settings.fp == FP_STRICT && rounds(expr))
     return obstacle(expr->loc, "its floating-point results would differ from the serial bits of --fp=strict",
                     "use --fp=reproducible for the same bits from run to run");
+  if (has_part(expr->type, is_empty_struct))
+    return obstacle(expr->loc, "it uses an empty struct, which has another size in CUDA", NULL);
   if (is_misaligned(expr))
     return obstacle(expr->loc, "it takes the address of a misaligned field", NULL);
   return expr->kind == EXPR_CALL || expr->kind == EXPR_FUNCTION ? call_obstacle(expr->function, expr->loc) : NULL;

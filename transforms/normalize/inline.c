@@ -63,10 +63,7 @@ static void mark_as_inlined(Stmt *body, const CallSite *site) {
     ((Expr *)node)->loc.inlined_at = site;
 }
 
-static Stmt *inline_call(Stmt *call, void *context) {
-  Inliner *inliner = context;
-  if (!should_inline(inliner, call))
-    return call;
+Stmt *body_for_call(const Stmt *call) {
   const Function *callee = stmt_callee(call);
   Stmt *block = stmt_block();
   Map copies = {0};
@@ -79,11 +76,19 @@ static Stmt *inline_call(Stmt *call, void *context) {
   Stmt *body = stmt_clone(callee->body, &copies);
   mark_as_inlined(body, MAKE(CallSite, callee->name, call->loc));
   walk_stmt(body, &(Walker){.after_stmt = replace_return, .context = &(Return){call->target, body}});
+  block_add(block, body);
+  return block;
+}
+
+static Stmt *inline_call(Stmt *call, void *context) {
+  Inliner *inliner = context;
+  if (!should_inline(inliner, call))
+    return call;
+  Stmt *block = body_for_call(call), *body = LAST(block->statements);
   inliner->budget -= stmt_size(body);
   inliner->depth++;
   walk_stmt(body, &(Walker){.after_stmt = inline_call, .context = inliner});
   inliner->depth--;
-  block_add(block, body);
   return block;
 }
 

@@ -5,6 +5,7 @@
 
 // Inlines the visible functions that are not recursive, as far as a limit on size allows.
 void inline_calls(Stmt *root);
+Stmt *body_for_call(const Stmt *call); // a block that does what the call does; calls inside it stay
 
 // Gives a call the result of an equal one before it. Once inlined, two copies of a loop no longer look equal.
 void share_repeated_calls(Stmt *root);

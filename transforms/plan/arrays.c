@@ -176,13 +176,14 @@ bool try_accumulating(Draft *draft, Accesses accesses) {
     return false;
   Group *group = group_new(draft, GROUP_ACCUMULATED, accesses);
   group->updates = updates;
+  group->spelled = reported_operator(&updates.items[0]);
   group->wants_range = fold.op != COMBINE_LAST;
   fold.nan = fold.nan == NAN_RESTARTS ? NAN_DROPPED : fold.nan; // see guard_against_nan
   group->array = MAKE(ArrayAccumulation, group->footprint->name, fold, element, group->footprint);
   draft_remark(draft, (Remark){.kind = REMARK_ACCUMULATION,
                                .loc = accesses.items[0]->loc,
                                .subject = group->footprint->name,
-                               .text = combine_name(reported_operator(&updates.items[0]))});
+                               .text = combine_name(group->spelled)});
   return true;
 }
 

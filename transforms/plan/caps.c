@@ -19,12 +19,22 @@ static Term *cap_in(const Draft *draft, const Expr *test, const Carried *count) 
   return term_operand(value, value->op != OP_LESS) == count->incoming && cap->depth == 0 ? cap : NULL;
 }
 
+// A count that goes on would evaluate what the user's `&&` skips once the cap is reached.
+static bool refuse_shielded_test(Draft *draft, const Expr *shielded, const Expr *below, const Var *count) {
+  return draft_refuse(draft, (Remark){.loc = shielded->loc,
+                                      .subject = draft_name(draft, count),
+                                      .text = format("whether this test is made depends on the count '%s'",
+                                                     draft_name(draft, count)),
+                                      .advice = format("test '%s' last, if the other tests are safe in every iteration",
+                                                       loc_text(below->loc))});
+}
+
 static bool uncap(Draft *draft, Stmt *choice, const Carried *count) {
   Var *var = count->var;
   const Expr *below = NULL, *others = expr_int(type_int(), 1);
-  bool tries_more = false;
+  const Expr *shielded = NULL;
   FOR_EACH(test, expr_conjuncts(choice->value)) {
-    tries_more |= below && expr_may_trap(test);
+    shielded = below && expr_may_trap(test) ? test : shielded;
     if (!below && cap_in(draft, test, count))
       below = test;
     else
@@ -32,9 +42,10 @@ static bool uncap(Draft *draft, Stmt *choice, const Carried *count) {
   }
   if (!below || expr_mentions(others, var) || stmt_may_escape(choice->body) ||
       (below != choice->value && !block_is_empty(choice->otherwise)) ||
-      (tries_more && draft->source->marking != LOOP_MARKED) ||
       count_mentions(draft->loop, var) != count_mentions(choice->body, var) + 1)
     return false;
+  if (shielded)
+    return refuse_shielded_test(draft, shielded, below, var);
   Term *most = term_binary(TERM_MAX, cap_in(draft, below, count), count->first);
   draft_require(draft, term_fits(term_add(count->first, draft->facts->loop->trips), var->type),
                 format("'%s' could count all iterations", draft_name(draft, var)));

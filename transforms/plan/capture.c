@@ -85,9 +85,18 @@ static bool can_be_named(Draft *draft, const char *name, bool is_foreign, const 
                                       .advice = "give it external linkage, or mark the loop in that file"});
 }
 
+static bool is_static_inside_loop(const Draft *draft, const Var *var) {
+  Loc loop = draft->source->loc;
+  return var->storage == STORAGE_STATIC_LOCAL && (var->loc.file != loop.file || var->loc.offset >= loop.offset);
+}
+
 static bool capture_variable(Draft *draft, Var *outer, Vars addressed) {
   if (!can_be_named(draft, outer->name, outer->is_foreign, outer->link_name))
     return false;
+  if (is_static_inside_loop(draft, outer))
+    return draft_refuse(draft, (Remark){.loc = outer->loc,
+                                        .text = format("the static '%s' has no name outside the loop", outer->name),
+                                        .advice = "declare it before the pragma"});
   if (outer->is_register && !type_is_scalar(outer->type))
     return draft_refuse(draft,
                         (Remark){.text = format("'%s' is declared 'register', so threads cannot share it", outer->name),

@@ -1,6 +1,7 @@
 #include "transforms/plan/clauses.h"
 #include "transforms/plan/check.h"
 
+#include "analysis/effects.h"
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/normalize/normalize.h"
@@ -141,6 +142,33 @@ bool hide_user_reductions(Draft *draft, Stmt *loop, Map *versions) {
   FOR_EACH_REF(clause, draft->source->clauses.reductions)
     if (!hide_user_reduction(draft, loop, clause, expr_clone(clause->target, versions)))
       return false;
+  return true;
+}
+
+static bool may_be_read(const Draft *draft, const Reducer *reducer, const MemoryEffect *effect, const Access *store) {
+  if (!types_may_alias(draft->unit, effect->type, store->reach.type) ||
+      !members_may_alias(draft->unit, effect->member, store->selection))
+    return false;
+  const Provenance *written = reach_provenance(&draft->scene, store->reach);
+  if (effect->global)
+    return written->object ? written->object == effect->global : !written->is_restrict && !written->is_fresh;
+  FOR_EACH_REF(use, draft->facts->observations)
+    if (stmt_callee(use->stmt) == reducer->marker && CONTAINS(term_parts(use->value), store->reach.base))
+      return true;
+  return written->object ? variable_is_exposed(written->object) : !written->is_restrict && !written->is_fresh;
+}
+
+// The function runs on other operands than in the serial loop, and at other times.
+bool refuse_disturbed_reductions(Draft *draft) {
+  FOR_EACH_REF(reducer, draft->reducers)
+    FOR_EACH_REF(effect, function_effects(reducer->combine)->memory)
+      FOR_EACH(group, draft->groups)
+        FOR_EACH(store, group->accesses)
+          if (store->is_write && !draft_is_trusted(draft) && may_be_read(draft, reducer, effect, store))
+            return draft_refuse(draft, (Remark){.loc = store->loc,
+                                                .text = format("'%s' may read what the loop writes of '%s'",
+                                                               reducer->combine->name, group->footprint->name),
+                                                .advice = "declare the output 'restrict', or add 'independent'"});
   return true;
 }
 

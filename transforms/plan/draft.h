@@ -76,8 +76,10 @@ typedef struct Group {
   const struct Filter *filter;
   ArrayAccumulation *array;
   LIST(Update) updates;
+  Combine spelled; // their operator as written, where `||` is not `|`
   Term *first_private, *private_end; // the bytes from the base that a private copy has; NULL if measured
   bool is_confined;                  // to those, by a guard on its measured range
+  bool may_be_null;                  // and the loop may test that, so a copy must be null with it
   Lengths lengths;                   // it is private only if none of these is negative
   const struct Leftovers *leftovers; // of private memory that is seen after the loop
 } Group;
@@ -87,6 +89,7 @@ typedef LIST(Group *) Groups;
 typedef struct Overlap {
   Group *written, *other;
   Term *is_in_place; // the host's test that they may be one array; NULL if they may not
+  Map reshaped;      // from accesses to what they are if it holds, where it equates strides
   bool is_guarded;
 } Overlap;
 
@@ -138,6 +141,7 @@ typedef struct Draft {
 // ---- The stages. Each returns false once it has refused the loop.
 
 bool extract_loops(Draft *draft);
+bool bound_recursive_calls(Draft *draft);
 bool capture_variables(Draft *draft);
 bool start_on_host(Draft *draft);
 bool is_within_limits(Draft *draft); // after each stage
@@ -165,6 +169,7 @@ bool group_accesses(Draft *draft);
 bool check_unswapped(Draft *draft);
 bool find_overlaps(Draft *draft);
 bool guard_private_clause(Draft *draft);
+bool refuse_disturbed_reductions(Draft *draft);
 bool describe_inner_loops(Draft *draft);
 bool prepare_sweeps(Draft *draft);
 bool describe_bands(Draft *draft);

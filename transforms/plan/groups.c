@@ -46,7 +46,7 @@ Group *group_new(Draft *draft, Treatment treatment, Accesses accesses) {
 
 // ---- Cells
 
-static Access *cell_access(const Draft *draft, const Cell *cell) {
+Access *cell_access(const Draft *draft, const Cell *cell) {
   const Context *inside = draft->facts->loop->inside;
   return MAKE(Access, .loc = cell->loc, .reach = pointer_reach(cell->address, cell->may_alias ? NULL : cell->var->type),
               .address = cell->address, .size = cell->size ? cell->size : draft_constant(draft, cell->var->type->size),

@@ -165,7 +165,8 @@ static bool stay_apart(const Draft *draft, const LoopFacts *loop, Access *a, Acc
       a->reach.base == b->reach.base ? NULL : overlap_between(draft, group_of(draft, a), group_of(draft, b));
   if (a->reach.base != b->reach.base && (!overlap || !overlap->is_in_place))
     return overlap || !group_of(draft, a)->array;
-  Dependence dependence = dependence_across(draft->facts, loop, a, b);
+  Dependence dependence =
+      dependence_across(draft->facts, loop, access_in_place(overlap, a), access_in_place(overlap, b));
   if (dependence.kind == DEPENDENCE_NONE &&
       (term_is(dependence.guard, 1) || (!draft_is_trusted(draft) && is_guarded_already(draft, dependence.guard))))
     return true;

@@ -1,11 +1,13 @@
 // transforms/plan/memory.h: what the stages that deal with shared memory ask of each other.
 #pragma once
+#include "analysis/addresses.h"
 #include "transforms/plan/draft.h"
 
 // ---- groups.c
 
 Group *group_of(const Draft *draft, const Access *access); // NULL for the iteration's own memory
 Group *group_new(Draft *draft, Treatment treatment, Accesses accesses);
+Access *cell_access(const Draft *draft, const Cell *cell);
 bool any_write(Accesses accesses);
 bool comes_after_another(const Access *access, Accesses others); // in the iteration, whenever it happens
 
@@ -33,7 +35,25 @@ bool try_privatizing(Draft *draft, Accesses accesses);
 bool guard_lengths(Draft *draft, const Group *group);
 void guard_confinement(Draft *draft, const Group *group); // once its range is known
 void add_private_copy(Draft *draft, const Group *group, Sweep *sweep, Map *copies);
+
+// ---- blankets.c
+
+typedef struct Blanket {
+  Term *least, *end;    // the bytes from the base that the first access writes
+  Term *holds;          // the host's test that it writes all of those, and that the others stay within them
+  bool needs_measuring; // as far as data do not decide that
+} Blanket;
+
+bool find_blanket(Draft *draft, Accesses accesses, Blanket *blanket);
+
+// ---- sight.c
+
+bool tells_address(const Draft *draft, const Term *base, TellingKind kind);
+bool can_be_replaced(const Draft *draft, Reach reach);            // by a copy, as far as the loop itself can tell
 const Var *sealed_variable(const Draft *draft, const Term *base); // the user's, if only the loops read its memory
+const Stmt *code_repeating_loop(const Draft *draft, const Var *memory); // while that lives; may be NULL
+bool is_same_in_every_run(const Draft *draft, const Stmt *repeating, Term *test);
+bool rests_on_overlap_guard(const Draft *draft, Accesses accesses); // a store might change what decides them
 
 // ---- leftovers.c
 
@@ -63,6 +83,11 @@ typedef struct Filter {
 
 bool try_filtering(Draft *draft, Accesses accesses);
 
+// ---- in_place.c
+
+void allow_in_place(const Draft *draft, Overlap *overlap);        // where that is safe
+Access *access_in_place(const Overlap *overlap, Access *access); // as it is if the test holds; `overlap` may be NULL
+
 // ---- overlap.c
 
 bool accumulate_alike(const Group *a, const Group *b); // so that they may overlap
@@ -71,6 +96,7 @@ const Overlap *overlap_between(const Draft *draft, const Group *a, const Group *
 void require_distinct(Draft *draft, const Overlap *pair);                           // before its guard is made
 const Expr *overlap_test(Draft *draft, const Overlap *overlap);
 void guard_overlaps(Draft *draft, bool trusts_rough_ranges);    // of the groups whose ranges are known
+void guard_before_measuring(Draft *draft, const Group *group);
 void forbid_writing_in_place(Draft *draft, const Group *group); // may be NULL
 
 // ---- ranges.c

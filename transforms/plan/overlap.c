@@ -36,47 +36,10 @@ static bool groups_may_meet(const Draft *draft, const Group *a, const Group *b) 
   return false;
 }
 
-static void add_overlap(Draft *draft, Group *a, Group *b, Term *is_in_place) {
+static Overlap *add_overlap(Draft *draft, Group *a, Group *b) {
   a->wants_range = b->wants_range = true;
-  a->footprint->may_be_in_place |= is_in_place != NULL;
-  b->footprint->may_be_in_place |= is_in_place != NULL;
-  PUSH(draft->overlaps, (Overlap){a->footprint->writes ? a : b, a->footprint->writes ? b : a, is_in_place, false});
-}
-
-static bool can_be_in_place(const Draft *draft, const Group *group, const Group *other) {
-  return !draft->is_wavefront && group->treatment == GROUP_PLAIN && !group->filter && !group->inspected.count &&
-         !(other->footprint->writes && CONTAINS(draft->recurrent, group->base));
-}
-
-// As `c[i][j]` and `a[i][k]` would, or two sums `y[i]` and `z[i]`. Nobody passes one array for both, and allowing for
-// it would cost the loop its lanes.
-static bool would_order_inner_loop(const Draft *draft, Access *ours, Access *theirs) {
-  for (const LoopFacts *loop = context_loop(context_common(ours->context, theirs->context)); loop && loop->depth > 1;
-       loop = loop->parent)
-    if (((ours->is_write && theirs->is_write) || term_varies_with(ours->address, loop) ||
-         term_varies_with(theirs->address, loop)) &&
-        dependence_across(draft->facts, loop, ours, theirs).kind != DEPENDENCE_NONE)
-      return true;
-  return false;
-}
-
-static Term *test_in_place(Draft *draft, const Group *a, const Group *b) {
-  if (!can_be_in_place(draft, a, b) || !can_be_in_place(draft, b, a))
-    return NULL;
-  Term *test = term_compare(OP_EQUAL, a->base, b->base);
-  FOR_EACH(ours, a->accesses)
-    FOR_EACH(theirs, b->accesses) {
-      if (!may_meet(draft, ours, theirs))
-        continue;
-      Dependence dependence = dependence_across(draft->facts, draft->facts->loop, ours, theirs);
-      if (dependence.kind != DEPENDENCE_NONE || !dependence.guards_only_strides ||
-          would_order_inner_loop(draft, ours, theirs))
-        return NULL;
-      FOR_EACH(conjunct, term_conjuncts(dependence.guard))
-        if (!CONTAINS(draft->guards, conjunct) && !CONTAINS(term_conjuncts(test), conjunct))
-          test = term_and(test, conjunct);
-    }
-  return test;
+  PUSH(draft->overlaps, (Overlap){.written = a->footprint->writes ? a : b, .other = a->footprint->writes ? b : a});
+  return &LAST(draft->overlaps);
 }
 
 // One of them no longer runs in place or in order, so even a single iteration must keep them apart.
@@ -101,7 +64,7 @@ static bool separate_parts(Draft *draft, Group *a, Group *b) {
         return false;
     }
   if (needs_ranges)
-    add_overlap(draft, a, b, NULL);
+    add_overlap(draft, a, b);
   return true;
 }
 
@@ -117,7 +80,7 @@ static void inspect_loaded_pointers(const Draft *draft, Group *loaded, Group *ot
 }
 
 bool accumulate_alike(const Group *a, const Group *b) {
-  return a->array && b->array && a->array->fold.op != COMBINE_LAST && a->array->fold.op == b->array->fold.op &&
+  return a->array && b->array && a->array->fold.op != COMBINE_LAST && a->spelled == b->spelled &&
          a->array->fold.nan == b->array->fold.nan && a->array->element == b->array->element;
 }
 
@@ -145,7 +108,7 @@ static bool separate(Draft *draft, Group *a, Group *b) {
   else if (accumulate_alike(a, b))
     a->footprint->may_be_in_place = b->footprint->may_be_in_place = true;
   else if (groups_may_meet(draft, a, b))
-    add_overlap(draft, a, b, test_in_place(draft, a, b));
+    allow_in_place(draft, add_overlap(draft, a, b));
   return true;
 }
 
@@ -251,6 +214,14 @@ const Expr *overlap_test(Draft *draft, const Overlap *overlap) {
   return overlap->is_in_place ? expr_binary(OP_OR_ELSE, are_apart, host_test(draft, overlap->is_in_place)) : are_apart;
 }
 
+static const char *overlap_text(const Overlap *overlap) {
+  const char *written = overlap->written->footprint->name, *other = overlap->other->footprint->name;
+  return overlap->written->base == overlap->other->base
+             ? format("the parts of '%s' do not overlap", written)
+             : format("'%s' and '%s' do not overlap%s", written, other,
+                      overlap->is_in_place ? ", or are the same array" : "");
+}
+
 static bool is_known(const Group *group, bool trusts_rough_ranges) {
   return group->footprint->low && (trusts_rough_ranges || !group->is_rough);
 }
@@ -260,13 +231,38 @@ void guard_overlaps(Draft *draft, bool trusts_rough_ranges) {
     if (overlap->is_guarded || !is_known(overlap->written, trusts_rough_ranges) ||
         !is_known(overlap->other, trusts_rough_ranges))
       continue;
-    const char *written = overlap->written->footprint->name, *other = overlap->other->footprint->name;
-    const char *text = overlap->written->base == overlap->other->base
-                           ? format("the parts of '%s' do not overlap", written)
-                           : format("'%s' and '%s' do not overlap%s", written, other,
-                                    overlap->is_in_place ? ", or are the same array" : "");
-    host_guard(draft, overlap_test(draft, overlap), text);
+    host_guard(draft, overlap_test(draft, overlap), overlap_text(overlap));
     overlap->is_guarded = true;
+  }
+}
+
+// Whether an inspection may do more with what it loads than work out an address.
+static bool acts_on_loads(const Draft *draft, const Group *measured) {
+  Terms loaded = {0};
+  FOR_EACH(access, draft->facts->accesses)
+    if (!access->is_write && !CONTAINS(measured->accesses, access))
+      PUSH_UNIQUE(loaded, access->address);
+  bool divides = false;
+  FOR_EACH_REF(use, draft->facts->observations)
+    divides |= use->is_division && use->value->depth > 0;
+  return loaded.count > 1 || draft->facts->inner_loops.count || divides;
+}
+
+// Where the stores go is known only afterwards, so the inspection could follow a subscript that they would have
+// replaced. It does not start if their pointer is seen to lead there.
+void guard_before_measuring(Draft *draft, const Group *group) {
+  FOR_EACH_REF(overlap, draft->overlaps) {
+    const Group *other = overlap->written == group ? overlap->other : overlap->other == group ? overlap->written : NULL;
+    if (!other || overlap->is_guarded || overlap->is_in_place || !group->footprint->writes ||
+        !other->footprint->reads || other->base == group->base || !acts_on_loads(draft, group))
+      continue;
+    Term *leads_there = term_compare(OP_EQUAL, group->base, other->base);
+    if (is_known(other, false))
+      leads_there =
+          term_and(term_compare(OP_GREATER_EQUAL, group->base, term_variable(draft->scene.terms, other->footprint->low)),
+                   term_compare(OP_LESS, group->base, term_variable(draft->scene.terms, other->footprint->high)));
+    const Expr *test = host_test(draft, term_not(leads_there));
+    PUSH(draft->plan->steps, (Step){.kind = STEP_GUARD, .test = test, .description = overlap_text(overlap)});
   }
 }
 

@@ -1,12 +1,25 @@
 // transforms/plan/own_elements.c: an element that the iteration sets and then subscripts by, as in
-// `count[i] = 0; ... list[i][count[i]++] = j`, is read from a variable, so that analysis knows its value.
+// `count[i] = 0; ... list[i][count[i]++] = j` or `rows[i] = p; rows[i][j] = x`, is read from a variable, so that
+// analysis knows its value.
 #include "analysis/polynomial.h"
 #include "ir/walk.h"
 #include "transforms/plan/memory.h"
 
+static bool can_be_subscript(const Access *access) {
+  const Expr *expr = access->expr;
+  return expr && !access->is_argument && (type_is_integer(expr->type) || expr->type->kind == TYPE_POINTER) &&
+         !(expr->kind == EXPR_FIELD && expr->field->is_bit_field);
+}
+
 static bool is_plain_store(const Access *write) {
   return write->is_write && write->stmt->kind == STMT_ASSIGN && write->expr == write->stmt->target &&
-         type_is_integer(write->expr->type) && !(write->expr->kind == EXPR_FIELD && write->expr->field->is_bit_field);
+         can_be_subscript(write);
+}
+
+// One that can move to just before its statement.
+static bool is_plain_load(const Access *load) {
+  return !load->is_write && can_be_subscript(load) && (load->stmt->kind == STMT_IF || load->stmt->kind == STMT_ASSIGN) &&
+         context_loop(load->context)->depth == 1 && expr_is_int(access_condition(load), 1);
 }
 
 static bool never_meets(const Draft *draft, Access *element, Access *other) {
@@ -22,7 +35,7 @@ static bool is_only_element_used(const Draft *draft, Access *first) {
   return dependence_across(draft->facts, draft->facts->loop, first, first).kind == DEPENDENCE_NONE;
 }
 
-// The accesses of the element that `first` sets; none if it may be reached otherwise, beside by a guarded overlap.
+// The accesses of the element that `first` begins with; none if it may be reached otherwise, beside by a guarded overlap.
 static Accesses accesses_of_element(const Draft *draft, Access *first) {
   Accesses same = {0};
   FOR_EACH(access, draft->facts->accesses) {
@@ -42,9 +55,9 @@ static Accesses accesses_of_element(const Draft *draft, Access *first) {
 static bool is_subscript_of_store(const Draft *draft, Accesses same) {
   FOR_EACH(load, same)
     FOR_EACH(write, draft->facts->accesses)
-      if (!load->is_write && write->is_write && write->reach.ownership != MEMORY_OWN &&
+      if (!load->is_write && load != same.items[0] && write->is_write && write->reach.ownership != MEMORY_OWN &&
           CONTAINS(term_parts(write->address), load->value))
-        return true;
+        return any_write(same);
   return false;
 }
 
@@ -64,6 +77,9 @@ static void keep_in_variable(Draft *draft, Accesses same) {
     block_add(both, stmt_set(var, value));
     *store = *both;
   }
+  const Access *first = same.items[0];
+  if (!first->is_write)
+    *first->stmt = *BLOCK(stmt_at(stmt_set(var, first->expr), first->loc), arena_copy(first->stmt, sizeof(Stmt)));
   block_insert(draft->loop->body, 0, stmt_declare(var, NULL));
   PUSH_UNIQUE(draft->scene.reloaded, same.items[0]->reach.base);
   draft_simplify(draft);
@@ -71,7 +87,7 @@ static void keep_in_variable(Draft *draft, Accesses same) {
 
 static bool keep_one_in_variable(Draft *draft) {
   FOR_EACH(first, draft->facts->accesses) {
-    if (!is_plain_store(first) || first->reach.ownership != MEMORY_SHARED || first->address->depth != 1 ||
+    if (!(is_plain_store(first) || is_plain_load(first)) || first->reach.ownership != MEMORY_SHARED || first->address->depth != 1 ||
         !term_is_predictable(first->address))
       continue;
     Accesses same = accesses_of_element(draft, first);

@@ -9,6 +9,7 @@ typedef bool Stage(Draft *draft);
 static Stage *const stages[] = {
     // stage              what holds afterwards
     extract_loops,        // one loop with its helpers inlined, which only `break` leaves
+    bound_recursive_calls, // of those that stay, it is known which elements they keep to
     capture_variables,    // it names only host variables and its own
     start_on_host,        // the loop's first values are known
     find_real_tables,     // no address of a copied table can be told from the real one
@@ -35,6 +36,7 @@ static Stage *const stages[] = {
     check_unswapped,      // buffers whose turns were forgotten are private
     find_overlaps,        // each pair of groups is apart, or is to be guarded
     guard_private_clause, // what a clause made private is reached by its copy alone
+    refuse_disturbed_reductions, // the function of `reduce` reads nothing that the loop writes
     describe_inner_loops, // back ends know which inner loops they may reorder
     prepare_sweeps,       // ranges, guards, the search, prefixes and inspections are in place
     describe_bands,       // a loop that is repeated, or for a GPU, knows what each iteration touches

@@ -169,29 +169,23 @@ static void keep_apart(Draft *draft, const Extent *a, const Extent *b) {
 }
 
 // As `p < end` does, if `p` walks through a copy and `end` was set before the loop.
-static bool compares_with_original(const Draft *draft, const Expr *expr) {
-  if (expr->kind != EXPR_BINARY || operand(expr, 0)->type->kind != TYPE_POINTER ||
-      !(op_is_comparison(expr->op) || expr->op == OP_DISTANCE))
-    return false;
-  int own = 0;
-  FOR_EACH(side, expr->operands) {
-    Term *pointer = map_get(&draft->facts->values, side);
-    if (!pointer || term_is(pointer, 0))
-      return false;
-    own += pointer_reach(pointer, NULL).ownership == MEMORY_OWN;
-  }
-  return own == 1;
+static bool refuse_comparisons(Draft *draft) {
+  FOR_EACH_REF(telling, address_tellings(draft->facts))
+    if (telling->kind == TELLS_BY_COMPARING && telling->origin->kind == TERM_OBJECT)
+      return draft_refuse(draft, (Remark){.loc = telling->loc,
+                                          .text = "a pointer into a private copy is compared with another",
+                                          .advice = "compute both inside the loop"});
+  return true;
 }
 
-static bool refuse_comparisons(Draft *draft) {
-  FOR_EACH(stmt, stmt_descendants(draft->loop->body))
-    FOR_EACH(expr, stmt_operands(stmt))
-      FOR_EACH(node, expr_nodes(expr))
-        if (compares_with_original(draft, node))
-          return draft_refuse(draft, (Remark){.loc = node->loc,
-                                              .text = "a pointer into a private copy is compared with another",
-                                              .advice = "compute both inside the loop"});
-  return true;
+// A copy is never null.
+static void guard_null_tests(Draft *draft, const Extent *extent) {
+  bool is_tested = false;
+  FOR_EACH_REF(telling, address_tellings(draft->facts))
+    is_tested |= telling->kind == TELLS_IF_NULL && telling->origin->var == extent->copy;
+  if (is_tested && extent->section->base->kind != EXPR_ADDRESS)
+    draft_require(draft, term_truth(term_variable(draft->scene.terms, extent->base)),
+                  format("'%s' is not null", extent->section->name));
 }
 
 bool guard_private_clause(Draft *draft) {
@@ -204,6 +198,8 @@ bool guard_private_clause(Draft *draft) {
         keep_out(draft, group, extent);
     if (extent->copy && !keep_inside(draft, extent))
       return false;
+    if (extent->copy)
+      guard_null_tests(draft, extent);
   }
   return !draft->privates.count || refuse_comparisons(draft);
 }

@@ -1,58 +1,8 @@
 // transforms/plan/privates.c: scratch memory from outside the loop, of which each iteration can have a copy.
 #include "analysis/coverage.h"
-#include "analysis/effects.h"
-#include "ir/walk.h"
 #include "transforms/plan/conflicts.h"
 #include "transforms/plan/memory.h"
 #include "transforms/plan/sweeps.h"
-
-static bool may_be_kept(const Facts *facts, const Observation *use) {
-  Function *callee = stmt_callee(use->stmt);
-  for (int i = 0; callee && i < use->stmt->arguments.count; i++)
-    if (map_get(&facts->values, use->stmt->arguments.items[i]) == use->value &&
-        (i >= 64 || function_effects(callee)->passed_on >> i & 1))
-      return true;
-  return use->stmt->kind != STMT_CALL;
-}
-
-// Whether the loop reaches the memory by offsets from the base only, and keeps no pointer to it.
-static bool stays_in_sight(const Draft *draft, const Term *base) {
-  FOR_EACH(var, stmt_free_variables(draft->loop)) {
-    Term *definition = map_get(&draft->scene.definitions, var);
-    if (definition && CONTAINS(term_parts(definition), base))
-      return false;
-  }
-  FOR_EACH_REF(use, draft->facts->observations)
-    if (CONTAINS(pointer_origins(use->value), base) && may_be_kept(draft->facts, use))
-      return false;
-  FOR_EACH_REF(carried, draft->facts->loop->carried)
-    if (CONTAINS(pointer_origins(carried->next), base))
-      return false;
-  FOR_EACH(access, draft->facts->accesses)
-    if (access->reach.base == base ? !access->expr : CONTAINS(pointer_origins(access->address), base))
-      return false;
-  return true;
-}
-
-const Var *sealed_variable(const Draft *draft, const Term *base) {
-  Stmts loops = {0};
-  FOR_EACH(source, draft->sources)
-    PUSH(loops, source->stmt);
-  FOR_EACH_REF(capture, draft->plan->captures)
-    if (capture->var == base->var && capture->outer &&
-        (capture->kind == CAPTURE_ADDRESS) != (capture->outer->type->kind == TYPE_POINTER) &&
-        stays_in_sight(draft, base) && !stmt_mentions(draft->prologue, base->var) &&
-        (CONTAINS(draft->unswapped, base->var) ||
-         !memory_is_read_elsewhere(draft->source->function, loops, capture->outer)))
-      return capture->outer;
-  return NULL;
-}
-
-static bool can_be_replaced(const Draft *draft, const Access *access) {
-  const Var *object = reach_provenance(&draft->scene, access->reach)->object;
-  return stays_in_sight(draft, access->reach.base) &&
-         (!is_lent_to_unknown_code(draft, access->reach.base) || (object && type_is_scalar(object->type)));
-}
 
 // What a call may read of an object is at most all of it.
 static Accesses with_sizes(Accesses accesses, Term *size) {
@@ -70,6 +20,7 @@ typedef struct Room {
   Term *least, *end; // NULL if they must be measured
   bool is_assumed;   // subscripts that data decide are taken to stay inside, and a guard must test that
   Lengths lengths;   // that are taken not to be negative, which a guard must test too
+  Term *is_blanketed; // the host's test that one write covers all accesses; NULL if none does
 } Room;
 
 static Access *assuming(const Access *access, Term *condition) {
@@ -148,20 +99,30 @@ static Term *coverage_test(Draft *draft, Accesses accesses) {
   return reads_are_covered(draft->facts, size ? with_sizes(accesses, size) : accesses, size);
 }
 
-// If the loop runs again, it must not read what it left, which `reads_are_covered` shows too.
+// Where only the loop reads the memory, a later run still may, unless the proof of coverage holds for that run too.
+static bool is_seen_later(const Draft *draft, Accesses accesses, Term *is_covered, Room room) {
+  const Var *sealed = sealed_variable(draft, accesses.items[0]->reach.base);
+  const Stmt *repeating = sealed ? code_repeating_loop(draft, sealed) : NULL;
+  return !sealed || (repeating && (room.is_assumed || room.lengths.count || rests_on_overlap_guard(draft, accesses) ||
+                                   !is_same_in_every_run(draft, repeating, is_covered)));
+}
+
 static bool privatize(Draft *draft, Accesses accesses, Accesses as_assumed, Room room) {
   Term *base = accesses.items[0]->reach.base, *size = object_size(draft, base);
   Accesses writes = {0};
   FOR_EACH(access, as_assumed)
     if (access->is_write)
       PUSH(writes, access);
-  Term *is_covered = coverage_test(draft, as_assumed);
-  bool is_seen_later = !sealed_variable(draft, base);
-  const Leftovers *leftovers = is_covered && is_seen_later ? plan_leftovers(draft, writes, is_covered) : NULL;
+  Term *is_covered = room.is_blanketed ? room.is_blanketed : coverage_test(draft, as_assumed);
+  bool is_seen = is_covered && is_seen_later(draft, accesses, is_covered, room);
+  bool can_leave = !CONTAINS(draft->unswapped, base->var);
+  const Leftovers *leftovers = is_seen && can_leave ? plan_leftovers(draft, writes, is_covered) : NULL;
+  if (leftovers && leftovers->stamped.count && room.is_blanketed) // stamps would have to be for all writes
+    return false;
   if (!room.is_assumed && !span_of(draft, writes, &room.least, &room.end))
-    room = (Room){draft_constant(draft, 0), size, false, room.lengths};
+    room = (Room){draft_constant(draft, 0), size, .lengths = room.lengths};
   bool needs_inspection = !room.end || room.is_assumed || room.lengths.count || (leftovers && leftovers->stamped.count);
-  if (!is_covered || (is_seen_later && !leftovers) || (needs_inspection && !looks_like_scratch(draft, accesses)))
+  if (!is_covered || (is_seen && !leftovers) || (needs_inspection && !looks_like_scratch(draft, accesses)))
     return false;
   Group *group = group_new(draft, GROUP_PRIVATE, accesses);
   group->leftovers = leftovers;
@@ -170,6 +131,8 @@ static bool privatize(Draft *draft, Accesses accesses, Accesses as_assumed, Room
   group->lengths = room.lengths;
   group->is_confined = room.is_assumed;
   group->wants_range = needs_inspection;
+  group->may_be_null =
+      !reach_provenance(&draft->scene, accesses.items[0]->reach)->object && tells_address(draft, base, TELLS_IF_NULL);
   const char *name = group->footprint->name;
   FOR_EACH(access, accesses) {
     is_covered = term_and(is_covered, access_offset(draft->facts, access)->is_valid);
@@ -182,12 +145,19 @@ static bool privatize(Draft *draft, Accesses accesses, Accesses as_assumed, Room
 }
 
 bool try_privatizing(Draft *draft, Accesses accesses) {
-  if (draft_is_fused(draft) || !can_be_replaced(draft, accesses.items[0]))
+  if (draft_is_fused(draft) || !can_be_replaced(draft, accesses.items[0]->reach))
     return false;
   const Expr *bytes = reach_provenance(&draft->scene, accesses.items[0]->reach)->bytes;
   if (bytes)
     capture_too(draft, bytes);
   Room inside = {0}, natural = {0};
+  Blanket blanket = {0};
+  if (find_blanket(draft, accesses, &blanket)) {
+    Term *is_covered = coverage_test(draft, accesses);
+    Room room = {blanket.least, blanket.end, blanket.needs_measuring, .is_blanketed = blanket.holds};
+    if ((!is_covered || !term_is(is_covered, 1)) && privatize(draft, accesses, ACCESSES(accesses.items[0]), room))
+      return true;
+  }
   bool is_scratch = looks_like_scratch(draft, accesses);
   Accesses as_confined = is_scratch ? confined(draft, accesses, &inside) : accesses;
   // Where data decide a subscript, a test by the host alone may pass only for the smallest sizes.
@@ -247,5 +217,8 @@ void add_private_copy(Draft *draft, const Group *group, Sweep *sweep, Map *copie
   const Expr *pointer = pointer_plus(draft, expr_var(copy), expr_long(1), term_times(start, -1));
   if (group->leftovers && sweep->kind == SWEEP_MAIN)
     pointer = keep_leftovers(draft, group, pointer);
+  if (group->may_be_null)
+    pointer = expr_select(host_number(draft, format("has_%s", base->name), term_truth(group->base)), pointer,
+                          expr_zero(pointer->type));
   map_put(copies, base, pointer->kind == EXPR_VAR ? copy : block_define(sweep->body, base->name, pointer));
 }

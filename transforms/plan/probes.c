@@ -13,15 +13,14 @@ enum { LONGEST_DENSE_STRIDE = 256 };
 const Expr *access_pointer(const Access *access) {
   const Expr *expr = access->expr;
   if (access->is_argument)
-    return access->displacement ? expr_offset(expr, expr_long(access->displacement)) : expr;
+    return access->displacement ? expr_offset(expr, access->displacement) : expr;
   if (expr->kind == EXPR_FIELD && expr->field->is_bit_field)
     return expr_offset(expr_cast(type_bytes(), expr_address(operand(expr, 0))), expr_long(expr->field->offset));
   return expr_address(expr);
 }
 
 const Expr *access_bytes(const Access *access) {
-  return access->size->kind == TERM_CONSTANT ? expr_long((int64_t)access->size->value)
-                                             : expr_cast(type_long(), LAST(access->stmt->arguments));
+  return access->size->kind == TERM_CONSTANT ? expr_long((int64_t)access->size->value) : access->bytes;
 }
 
 static const Expr *condition_within(const Expr *expr, const Expr *node) {

@@ -26,6 +26,12 @@ static Accesses accesses_at(const Facts *facts, const Access *model) {
   return same;
 }
 
+// As a memcpy into scratch does. Its size has wrapped, so analysis cannot tell that it surely meets the access.
+static bool refills_before(const Draft *draft, const Access *write, const Access *access) {
+  return write->is_write && write->is_argument && write->order < access->order &&
+         !term_varies_with(write->address, draft->facts->loop);
+}
+
 // A load is promoted on the hope that subscripts which depend on data will miss it. find_overlaps has the last word.
 static bool is_left_alone(const Draft *draft, Accesses same) {
   Access *model = same.items[0];
@@ -35,8 +41,10 @@ static bool is_left_alone(const Draft *draft, Accesses same) {
         !types_may_alias(draft->unit, model->reach.type, other->reach.type))
       continue;
     FOR_EACH(access, same) {
-      DependenceKind kind = dependence_anywhere(draft->facts, access, other).kind;
-      if (kind != DEPENDENCE_NONE && (is_written || kind != DEPENDENCE_ON_DATA))
+      Dependence dependence = dependence_anywhere(draft->facts, access, other);
+      bool is_apart = dependence.kind == DEPENDENCE_NONE && term_is(dependence.guard, 1);
+      bool is_hopeful = dependence.kind == DEPENDENCE_NONE || (!is_written && dependence.kind == DEPENDENCE_ON_DATA);
+      if (!is_apart && (!is_hopeful || refills_before(draft, other, access)))
         return false;
     }
   }

@@ -1,5 +1,6 @@
 // transforms/plan/tables.c: constant tables are printed beside the loop, where the C compiler and the GPU can see their
 // values. That gives them other addresses, so a table whose address matters must be the user's own.
+#include "analysis/addresses.h"
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/plan/draft.h"
@@ -11,19 +12,6 @@ static void add_tables(Draft *draft, Term *pointer) {
         PUSH_UNIQUE(draft->real_tables, origin->var);
 }
 
-static void add_compared_tables(Draft *draft, const Expr *node) {
-  bool is_compared = node->kind == EXPR_BINARY && (op_is_comparison(node->op) || node->op == OP_DISTANCE);
-  Term *first = node->operands.count ? map_get(&draft->facts->values, operand(node, 0)) : NULL;
-  Term *second = is_compared ? map_get(&draft->facts->values, operand(node, 1)) : NULL;
-  if (node->kind == EXPR_CAST && node->type->kind == TYPE_INT)
-    add_tables(draft, first);
-  if (!first || !second || term_is(first, 0) || term_is(second, 0) ||
-      (pointer_reach(first, NULL).ownership == MEMORY_OWN && pointer_reach(second, NULL).ownership == MEMORY_OWN))
-    return;
-  add_tables(draft, first);
-  add_tables(draft, second);
-}
-
 bool find_real_tables(Draft *draft) {
   int known = draft->real_tables.count;
   FOR_EACH_REF(use, draft->facts->observations) {
@@ -33,8 +21,9 @@ bool find_real_tables(Draft *draft) {
   }
   FOR_EACH_REF(carried, draft->facts->loop->carried)
     add_tables(draft, carried->next);
-  FOR_EACH(node, stmt_nodes(draft->loop))
-    add_compared_tables(draft, node);
+  FOR_EACH_REF(telling, address_tellings(draft->facts))
+    if (telling->kind != TELLS_IF_NULL)
+      add_tables(draft, telling->origin);
   FOR_EACH(var, stmt_addressed_variables(draft->prologue))
     if (var->initializer)
       PUSH_UNIQUE(draft->real_tables, var);

@@ -271,6 +271,9 @@ static Excerpt *steps_of(Draft *draft, const Total *total) {
   FOR_EACH(access, excerpt->slice->accesses)
     if (!total->prefix && term_depends_on(access->address, var))
       excerpt->slice->failure = format("'%s'", loc_text(access->loc));
+  FOR_EACH(stmt, total->role->shielded)
+    if (!total->prefix && slice_has(excerpt->slice, stmt))
+      excerpt->slice->failure = format("line %d, which it may be keeping from a fault", stmt->loc.line);
   return excerpt;
 }
 

@@ -21,7 +21,8 @@ int prange_should_stream(long bytes);
 #define prange_team_streams(team, bytes) (!(team)->keeps_in_cache && prange_should_stream(bytes))
 
 // Lanes that are switched off compute with whatever they hold, so their overflows mean nothing.
-#define PRANGE_TARGET(features) __attribute__((target(features), no_sanitize("undefined")))
+// The alignment keeps the speed of short loops from depending on what the linker puts before them.
+#define PRANGE_TARGET(features) __attribute__((target(features), no_sanitize("undefined"), aligned(64)))
 #ifdef __clang__
 #define PRANGE_WIDE __attribute__((min_vector_width(512)))
 #define PRANGE_MAY_FUSE _Pragma("clang fp contract(fast)")
