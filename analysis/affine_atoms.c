@@ -130,9 +130,24 @@ static __isl_give isl_set *find_loop_facts(Scene *scene, Term *atom) {
   return values_in_loop(scene, atom, term_operand(atom, 0), at_test);
 }
 
+static __isl_give isl_set *loop_facts(Scene *scene, Term *atom);
+
+// A proof about an outer loop's variable needs the facts of the inner loop, so it must not start from within theirs.
+static void work_out_outer_loops(Scene *scene, const LoopFacts *loop) {
+  Terms inputs = LIST_COPY(loop->control);
+  FOR_EACH_REF(carried, loop->carried)
+    PUSH(inputs, carried->first);
+  FOR_EACH(input, inputs)
+    FOR_EACH(part, term_parts(input))
+      if (part->kind == TERM_INCOMING && context_is_in_loop(loop->outside, part->loop) && term_is_from_inner_loop(part))
+        isl_set_free(loop_facts(scene, part));
+}
+
 // Where an inner loop stops, or which of its counter's values it picks, is unknown but within bounds.
 static __isl_give isl_set *loop_facts(Scene *scene, Term *atom) {
   Map *known = &affine_of(scene)->loop_facts;
+  if (!map_get(known, atom))
+    work_out_outer_loops(scene, atom->loop);
   if (!map_get(known, atom)) {
     isl_set *anything = affine_truth(scene, term_constant(scene->terms, 1)); // while it is being worked out
     PUSH(affine_of(scene)->kept_sets, anything);

@@ -23,7 +23,7 @@ typedef struct Role {
   bool toggles;          // by `x = !x`, which is an exclusive or if it starts as 0 or 1
   bool is_observed;      // something else uses its running value, so it is a scan
   bool loses_place; // of a minimum or maximum: its comparisons round, or disagree on ties, so nothing can follow it
-  Stmts shielded; // must not run on the word of a partial result
+  Stmts shielded;   // must not run on the word of a partial result
   const struct Role *leader;
 } Role;
 typedef LIST(Role) Roles;

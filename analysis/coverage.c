@@ -16,9 +16,9 @@ static bool covers(const Access *write, const Field *bit_field) {
 
 static bool are_twins(const Access *a, const Access *b) {
   const Context *ours = context_without_assertions(a->context), *theirs = context_without_assertions(b->context);
-  return a->address == b->address && a->size == b->size && bit_field_of(a) == bit_field_of(b) && a->is_write == b->is_write && ours && theirs &&
-         ours->condition && theirs->condition && ours->parent == theirs->parent &&
-         term_not(ours->condition) == theirs->condition;
+  return a->address == b->address && a->size == b->size && bit_field_of(a) == bit_field_of(b) &&
+         a->is_write == b->is_write && ours && theirs && ours->condition && theirs->condition &&
+         ours->parent == theirs->parent && term_not(ours->condition) == theirs->condition;
 }
 
 // What both arms of an `if` access is accessed whichever is taken.
@@ -95,7 +95,8 @@ static __isl_give isl_set *bytes_below(Scene *scene, Term *end) {
 typedef struct Filling {
   const Facts *facts;
   const Layout *layout;
-  Terms assumed; // counts whose proofs by induction are under way
+  Term *is_wanted; // of a byte: it belongs to the member that is read, which is all that a count must vouch for
+  Terms assumed;   // counts whose proofs by induction are under way
 } Filling;
 
 enum { DEEPEST_INDUCTION = 6 };
@@ -104,7 +105,9 @@ static bool is_count(Filling filling, Term *atom);
 
 static __isl_give isl_set *elements_below(Filling filling, Term *count) {
   const Type *element = filling.layout->accesses.items[0]->reach.base->type->element;
-  return bytes_below(filling.facts->scene, term_times(count, element->size));
+  Scene *scene = filling.facts->scene;
+  return isl_set_intersect(bytes_below(scene, term_times(count, element->size)),
+                           affine_truth(scene, filling.is_wanted));
 }
 
 // When code in `context` knows the value that the atom's loop gave it; NULL if that cannot be said.
@@ -163,11 +166,24 @@ static bool is_count(Filling filling, Term *atom) {
 
 // ---- The questions
 
+static Term *is_in_same_member(Scene *scene, const Access *read) {
+  const Expr *member = read->is_argument ? NULL : read->expr;
+  const Type *element = read->reach.base->type->element;
+  if (!member || member->kind != EXPR_FIELD || operand(member, 0)->type != element)
+    return term_constant(scene->terms, 1);
+  Term *byte = term_binary(TERM_REMAINDER, affine_marker(scene, FIRST_SUBSCRIPT_MARKER),
+                           term_constant(scene->terms, element->size));
+  Term *start = term_constant(scene->terms, member->field->offset);
+  return term_and(term_compare(OP_GREATER_EQUAL, byte, start),
+                  term_compare(OP_LESS, byte, term_add(start, read->size)));
+}
+
 static __isl_give isl_set *exposed_bytes(const Facts *facts, const Layout *layout, int read, Term *bytes) {
   isl_set *touched = possibly_touched(facts->scene, layout, read);
   if (bytes && layout->dimensions.count == 1)
     touched = isl_set_intersect(touched, bytes_below(facts->scene, bytes));
-  return unwritten((Filling){facts, layout, {0}}, layout->accesses.items[read], touched);
+  const Access *access = layout->accesses.items[read];
+  return unwritten((Filling){facts, layout, is_in_same_member(facts->scene, access), {0}}, access, touched);
 }
 
 Term *reads_are_covered(const Facts *facts, Accesses accesses, Term *bytes) {

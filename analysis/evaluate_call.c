@@ -23,15 +23,16 @@ static void touch_argument(Call *call, int position, const Type *type, Term *siz
   const Expr *argument = call->stmt->arguments.items[position];
   Term *address = call->arguments.items[position];
   if (argument->type->kind == TYPE_POINTER && !term_is(address, 0))
-    touch(call, (Access){.expr = argument,
-                         .is_argument = true,
-                         .bytes = size && size->kind != TERM_CONSTANT
-                                      ? expr_cast(type_long(), LAST(call->stmt->arguments))
-                                      : NULL,
-                         .reach = pointer_reach(address, type),
-                         .address = address,
-                         .size = size,
-                         .is_write = is_write});
+    touch(call,
+          (Access){.expr = argument,
+                   .is_argument = true,
+                   .is_doubtful = size && string_equal(stmt_callee(call->stmt)->name, "memchr"),
+                   .bytes =
+                       size && size->kind != TERM_CONSTANT ? expr_cast(type_long(), LAST(call->stmt->arguments)) : NULL,
+                   .reach = pointer_reach(address, type),
+                   .address = address,
+                   .size = size,
+                   .is_write = is_write});
 }
 
 // The type that the argument pointed to before it became a void pointer.
@@ -54,7 +55,8 @@ static Amount amount_at(const Call *call, int position) {
 }
 
 static const Expr *in_bytes(const Expr *elements, int64_t size) {
-  return library_call("prange_clamp", type_long(), EXPRS(expr_binary(OP_MULTIPLY, elements, expr_int(type_wide(), size))));
+  return library_call("prange_clamp", type_long(),
+                      EXPRS(expr_binary(OP_MULTIPLY, elements, expr_int(type_wide(), size))));
 }
 
 static void narrow_to_stretch(const Call *call, Access *access, const Stretch *stretch, int64_t size) {

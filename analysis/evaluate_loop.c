@@ -118,15 +118,20 @@ static Probe probe_loop(Evaluator *evaluator, Stmt *stmt) {
   return probe;
 }
 
+static Term *outgoing(LoopFacts *loop, Term *value, const Type *type) {
+  return term_intern(
+      value->table,
+      (Term){.kind = TERM_OUTGOING, .type = type, .loop = loop, .depth = loop->depth - 1, .operands = TERMS(value)});
+}
+
 // A value as code after the loop sees it.
 static Term *after_loop(LoopFacts *loop, Term *value, const Type *type) {
   if (loop_is_exact(loop))
     value = term_replace(value, loop->counter, term_binary(TERM_MAX, loop->trips, term_constant(value->table, 0)));
-  if (value->depth < loop->depth)
-    return value;
-  return term_intern(
-      value->table,
-      (Term){.kind = TERM_OUTGOING, .type = type, .loop = loop, .depth = loop->depth - 1, .operands = TERMS(value)});
+  Term *closed = value;
+  FOR_EACH(cursor, loop->cursors)
+    closed = term_replace(closed, cursor, outgoing(loop, cursor, cursor->type));
+  return closed->depth < loop->depth ? closed : outgoing(loop, value, type);
 }
 
 static void leave_loop(Evaluator *evaluator, LoopFacts *loop, Path *path) {

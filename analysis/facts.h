@@ -35,8 +35,8 @@ typedef struct Access {
   const Expr *expr; // the lvalue, or a call's pointer argument; NULL for what a callee reaches by itself
   bool is_argument;
   const Expr *displacement, *bytes; // of the address from that argument, and the size; long, or NULL if plain
-  bool is_doubtful;      // a call may touch only some of the bytes, or none
-  const Expr *selection; // of a struct's member, as from lvalue_member
+  bool is_doubtful;                 // a call may touch only some of the bytes, or none
+  const Expr *selection;            // of a struct's member, as from lvalue_member
   Stmt *stmt;
   Loc loc;
   Reach reach;
@@ -81,6 +81,7 @@ struct LoopFacts {
   Term *counter;
   Term *trips;    // the test fails after so many iterations, which may be negative; NULL if unknown
   Term *rest;     // the test, if it asks more than that; else 1
+  Terms cursors;  // incoming values whose steps add up to one in each iteration
   Terms bounds;   // the counts that the parts of the test allow, each once
   Terms assumed;  // what `trips` rests on; the host can test these
   bool has_exits; // other than the test

@@ -232,6 +232,41 @@ static void narrow_count(const LoopFacts *loop, Term *incoming, const Carried *p
   incoming->range.greatest = greatest < incoming->range.greatest ? greatest : incoming->range.greatest;
 }
 
+// ---- Loops that data end
+
+// Whether the two next values add up to `sum`, whichever way their choices go.
+static bool add_up_to(Term *a, Term *b, Term *sum) {
+  if (a->kind != TERM_SELECT || b->kind != TERM_SELECT || term_operand(a, 0) != term_operand(b, 0))
+    return term_is(term_difference(term_add(a, b), sum), 0);
+  return add_up_to(term_operand(a, 1), term_operand(b, 1), sum) &&
+         add_up_to(term_operand(a, 2), term_operand(b, 2), sum);
+}
+
+// As in a merge, where each iteration advances one of two cursors.
+static void find_cursors(const Probe *probe, LoopFacts *loop) {
+  for (int i = 0; i < loop->carried.count; i++)
+    for (int j = 0; j < i; j++) {
+      const Carried *a = &probe->loop->carried.items[i], *b = &probe->loop->carried.items[j];
+      if (type_is_integer(a->var->type) && type_is_integer(b->var->type) && a->next->kind == TERM_SELECT &&
+          b->next->kind == TERM_SELECT && add_up_to(a->next, b->next, term_plus(term_add(a->incoming, b->incoming), 1)))
+        loop->cursors = TERMS(loop->carried.items[i].incoming, loop->carried.items[j].incoming);
+    }
+}
+
+Term *iterations_so_far(const LoopFacts *loop) {
+  Term *sum = loop->cursors.count ? term_constant(loop->counter->table, 0) : loop->counter;
+  FOR_EACH(cursor, loop->cursors)
+    sum = term_add(sum, term_subtract(cursor, cursor->first));
+  return sum;
+}
+
+// Invariants can bound a variable that a varying gap moves. Its closed form would be a product, which tells isl
+// nothing.
+static bool is_better_left_open(const LoopFacts *loop, const Carried *carried) {
+  return loop->depth > 1 && !loop->trips && carried->step && carried->step->depth > 0 &&
+         type_is_integer(carried->var->type);
+}
+
 Terms count_trips(TermTable *terms, const Probe *probe, LoopFacts *loop) {
   loop->has_exits = probe->loop->has_exits;
   for (int i = 0; i < loop->carried.count; i++)
@@ -241,10 +276,15 @@ Terms count_trips(TermTable *terms, const Probe *probe, LoopFacts *loop) {
   loop->counter = term_intern(
       terms, (Term){.kind = TERM_COUNTER, .value = most < 0 ? 0 : most, .loop = loop, .depth = loop->depth});
 
+  if (loop->depth > 1 && !loop->trips)
+    find_cursors(probe, loop);
+
   Terms values = {0};
   for (int i = 0; i < loop->carried.count; i++) {
     Carried *carried = &loop->carried.items[i];
     const Carried *probed = &probe->loop->carried.items[i];
+    if (is_better_left_open(loop, carried))
+      carried->step = NULL;
     if (!carried->step) {
       carried->incoming->next = probed->next; // until the second run knows better: it tells where a pointer leads
       narrow_count(loop, carried->incoming, probed);
@@ -252,7 +292,7 @@ Terms count_trips(TermTable *terms, const Probe *probe, LoopFacts *loop) {
       continue;
     }
     carried->incoming = NULL;
-    Term *exact = term_add(carried->first, term_multiply(loop->counter, carried->step));
+    Term *exact = term_add(carried->first, term_multiply(iterations_so_far(loop), carried->step));
     carried->may_wrap = may_wrap(probed) && !CONTAINS(in_range, carried->var);
     PUSH(values, carried->may_wrap ? term_wrap(carried->var->type, exact) : exact);
   }

@@ -11,3 +11,4 @@ typedef struct Probe {
 
 // Fills in the counter, trips, assumptions and steps of `loop`. Returns its carried variables' values at the test.
 Terms count_trips(TermTable *terms, const Probe *probe, LoopFacts *loop);
+Term *iterations_so_far(const LoopFacts *loop); // the counter, or what its cursors say of that

@@ -82,8 +82,13 @@ Program::Program(Unit &unit, std::vector<std::unique_ptr<ParsedFile>> files) : u
   for (const std::unique_ptr<ParsedFile> &file : files_) {
     for (const clang::Decl *any : file->context().getTranslationUnitDecl()->decls()) {
       const auto *decl = dyn_cast<clang::DeclaratorDecl>(any);
-      if (!llvm::isa<clang::VarDecl, clang::FunctionDecl>(any) || !decl->hasExternalFormalLinkage())
+      if (!llvm::isa<clang::VarDecl, clang::FunctionDecl>(any))
         continue;
+      if (!decl->hasExternalFormalLinkage()) {
+        if (file == files_.front() && files_.size() > 1)
+          PUSH(unit.static_symbols, keep(symbol_of(decl)));
+        continue;
+      }
       const clang::NamedDecl *&known = symbols_[symbol_of(decl)];
       if (!known || (!is_defined(known) && is_defined(decl)))
         known = decl;

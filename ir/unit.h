@@ -27,16 +27,16 @@ struct Function {
   bool is_library;             // declared by a system header, or built into the compiler
   bool is_pure;                // by `#pragma prange pure`, or the `const` attribute
   bool never_returns;
-  bool ends_program;               // it has no `body`, but surely ends in exit or abort, and not in longjmp
-  bool has_unstructured_jumps;     // somewhere in the body, so statements may run in another order than the tree's
-  bool is_foreign;                 // comes from a --with file, so the user's file cannot name it
-  const struct Outline *outline;   // analysis/outline.h keeps its findings here
-  Stmts team_scopes;               // its body or serial loops, through which one team of threads waits
-  const struct Overview *overview; // analysis/alias.h keeps its findings here
-  struct Summary *summary;         // and analysis/memory_effects.c its own
+  bool ends_program;                // it has no `body`, but surely ends in exit or abort, and not in longjmp
+  bool has_unstructured_jumps;      // somewhere in the body, so statements may run in another order than the tree's
+  bool is_foreign;                  // comes from a --with file, so the user's file cannot name it
+  const struct Outline *outline;    // analysis/outline.h keeps its findings here
+  Stmts team_scopes;                // its body or serial loops, through which one team of threads waits
+  const struct Overview *overview;  // analysis/alias.h keeps its findings here
+  struct Summary *summary;          // and analysis/memory_effects.c its own
   const struct Stretch **stretches; // by parameter, where one is proved; NULL until someone tries
-  Map liveness;                    // analysis/liveness.h keeps its answers here, by variable
-  const struct Effects *effects;   // analysis/effects.h keeps its answer here
+  Map liveness;                     // analysis/liveness.h keeps its answers here, by variable
+  const struct Effects *effects;    // analysis/effects.h keeps its answer here
 };
 typedef LIST(Function *) Functions;
 
@@ -106,6 +106,7 @@ typedef struct Unit {
   const char *tag; // a short identifier that tells this file's symbols from those of other compilations
   bool strict_aliasing, signed_overflow_wraps;
   bool has_pragmas;
+  Strings static_symbols;             // of the file, if --with names others; they hide external ones from it
   Functions functions;                // those with a reported loop or a `data` or `update` pragma, in source order
   SourceLoops loops;                  // in source order
   Remarks remarks;                    // errors that belong to no loop

@@ -256,6 +256,8 @@ LOOKALIKES = [
     "@bits = @bits * 31 + $v;",
     "{ @bits += $v; @bits ^= $v; }",
     "if (@sum < 900) @sum += $s;",
+    "{ int x = $v; if (x > @best && 99 / (x - @best)) @best = x; }",
+    "if ($i + 40 > @best + m && n / step) @best = $i + 40 - m;",
     "@sum += @sum & 1;",
     "@truth = !(@truth ^ $v);",
     "@truth += $v;",
@@ -364,6 +366,23 @@ ROWS_AND_SCRATCH = [
     "#settle(&items[$I], $B + $i, $k);",
     "#sort($A + $i * ld, 0, m);",
     "#sort(rows[$I], 0, m);",
+    "#quicksort($A + $i * ld, 0, m - 1);",
+    "#quicksort($A, start[$I], start[$I + 1] - $k % 2);",
+    "#merge_sort(rows[$I], $k - 1, m);",
+    "#bisect($A + $i * ld, 0, m, $s);",
+    "{ for (int q = 0; q < m; q++) @heap[q] = $s + q % 3; #rotate(@heap, m + $k / 3); $out = @heap[m / 2]; }",
+    "{ $T *row = $A + $i * ld; for (int gap = m / 2; gap > 0; gap /= 2) for (int q = gap; q < m; q++)"
+    " for (int r = q; r >= gap && row[r - gap] > row[r]; r -= gap) #swap(row + r, row + r - gap); }",
+    "{ int q = 0, r = 0, at = $i * ld; while (q < m / 2 && r < $k)"
+    " $A[at++] = ($B[q] < $B[$i + r] ? (int)$B[q++] : (int)$B[$i + r++]) & 63; while (r++ < $k) $A[at++] = 5; }",
+    "{ int *old = @heap, *now = @scratch, *next = @bins; for (int q = 0; q < 4; q++) old[q] = now[q] = $s + q;"
+    " for (int t = 0; t < m; t++) { for (int q = $k / 3; q < 4; q++) next[q] = (now[q] + 2 * old[3 - q]) % 99;"
+    " int *held = old; old = now; now = next; next = held; } $out = now[1] + old[0]; }",
+    "{ memset(@heap, 0, (m % 9) * (m % 9) * sizeof(int)); @heap[$i % 3 * (m % 9) + ($v & 3)]++;"
+    " for (int q = 0; q < m % 9; q++) @sum += @heap[q * (m % 9) + q + $k / 3]; }",
+    "{ for (int q = 0; q < 2; q++) items[q].low = $s; $out = $c ? items[$I & 1].low : items[$k & 1].high; }",
+    "{ if (idx[$I] != ($s & 7)) idx[$I] = $i & 15; @bins[idx[$I] & 15]++; }",
+    "for (int q = 0; q < m; q++) $A[$i * ld + q] = (int)$B[$i * m + q] & 63;",
     "2:for (int q = 0; q < m; q++) rows[$v & 7][q] += $s;",
     "rows[$v & 7][$v & 3] = $k;",
     "{ $T *row = $A + $i * 4; int q = 3; for (; q > 0 && row[q - 1] > 30; q--) row[q] = row[q - 1]; row[q] = $s; }",
@@ -463,6 +482,29 @@ DEFINITIONS = {
     "sort": (
         "static void #($T *p, int first, int end) { for (int q = first + 1; q < end; q++) { $T x = p[q]; int r = q - 1;"
         " for (; r >= first && p[r] > x; r--) p[r + 1] = p[r]; p[r + 1] = x; } }",
+        "",
+    ),
+    "quicksort": (
+        "static void #($T *p, int low, int high) { if (low >= high) return; int at = low;"
+        " for (int q = low; q <= high; q++) if (q == high || p[q] < p[high])"
+        " { $T x = p[q]; p[q] = p[at]; p[at++] = x; } #(p, low, at - 2); #(p, at, high); }",
+        "",
+    ),
+    "merge_sort": (
+        "static void #($T *p, int first, int end) { if (end - first < 2) return; int half = (end - first) / 2;"
+        " #(p, first, first + half); #(p, first + half, end); $T left[half]; memcpy(left, p + first, sizeof left);"
+        " int q = 0, r = first + half, at = first;"
+        " while (q < half && r < end) p[at++] = left[q] <= p[r] ? left[q++] : p[r++];"
+        " while (q < half) p[at++] = left[q++]; }",
+        "",
+    ),
+    "bisect": (
+        "static void #($T *p, int low, int high, int x) { if (high - low < 2) { if (high > low) p[high] = x; return; }"
+        " #(p, low, (low + high) / 2, x + 1); #(p, (low + high) / 2, high, x); }",
+        "",
+    ),
+    "rotate": (
+        "static void #(int *p, int m) { if (m > 1) { int x = p[0]; p[0] = p[1]; p[1] = x; #(p + 1, m - 1); } }",
         "",
     ),
     "reversed": (

@@ -97,8 +97,19 @@ void tally(int n, const int *key, const int *x, int *bins, int *more, int *total
   }
 }
 
+// An iteration's own array has the same address in the next one, which is no conflict.
+void either(int n, const int *where, int *y) {
+#pragma prange independent
+  for (int i = 0; i < n; i++) {
+    int own[2];
+    int *place = i % 3 ? own + i % 2 : y + where[i];
+    *place = i;
+    y[where[i]] = *place + 1;
+  }
+}
+
 // TRUE: 4950 102 9900
-// TRUE-NEXT: 49.5 1225 4950
+// TRUE-NEXT: 49.5 1225 4950 99
 int main(int count, char **words) {
   const char *lie = count > 1 ? words[1] : "";
   int where[100], key[100], work[8], y[100];
@@ -117,5 +128,6 @@ int main(int count, char **words) {
   apply(100, y);
   int bins[4] = {0}, total = 0;
   tally(100, key, y, strcmp(lie, "bins") ? bins : y + 90, bins, strcmp(lie, "total") ? &total : y + 7);
-  printf("%d %d\n", bins[0], total);
+  either(100, where, y);
+  printf("%d %d %d\n", bins[0], total, y[98]);
 }

@@ -100,6 +100,24 @@ bool anchor_updated_rows(Draft *draft) {
   return true;
 }
 
+static bool is_same_in_all_iterations(const LoopFacts *loop, const Access *access) {
+  for (const Context *context = access->context; context != loop->inside && context; context = context->parent)
+    if (context->condition && !context->is_assertion && term_varies_with(context->condition, loop))
+      return false;
+  return !term_varies_with(access->address, loop);
+}
+
+// Rows that every iteration writes are scratch, which only guards can make private.
+bool doubt_shared_rows(Draft *draft) {
+  FOR_EACH(access, draft->facts->accesses)
+    if (draft_is_trusted(draft) && access->is_write && is_in_shared_row(draft, access) &&
+        is_same_in_all_iterations(draft->facts->loop, access) && !updates_of_rows(draft, table_of(access)).count) {
+      draft->is_distrusted = true;
+      return false;
+    }
+  return true;
+}
+
 void group_updated_rows(Draft *draft) {
   FOR_EACH(table, draft_is_for_gpu(draft) ? tables_of_shared_rows(draft) : (Terms){0}) {
     Accesses accesses = updates_of_rows(draft, table);

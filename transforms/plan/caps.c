@@ -21,12 +21,12 @@ static Term *cap_in(const Draft *draft, const Expr *test, const Carried *count) 
 
 // A count that goes on would evaluate what the user's `&&` skips once the cap is reached.
 static bool refuse_shielded_test(Draft *draft, const Expr *shielded, const Expr *below, const Var *count) {
-  return draft_refuse(draft, (Remark){.loc = shielded->loc,
-                                      .subject = draft_name(draft, count),
-                                      .text = format("whether this test is made depends on the count '%s'",
-                                                     draft_name(draft, count)),
-                                      .advice = format("test '%s' last, if the other tests are safe in every iteration",
-                                                       loc_text(below->loc))});
+  return draft_refuse(
+      draft, (Remark){.loc = shielded->loc,
+                      .subject = draft_name(draft, count),
+                      .text = format("whether this test is made depends on the count '%s'", draft_name(draft, count)),
+                      .advice = format("test '%s' last, if the other tests are safe in every iteration",
+                                       loc_text(below->loc))});
 }
 
 static bool uncap(Draft *draft, Stmt *choice, const Carried *count) {

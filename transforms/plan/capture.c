@@ -80,6 +80,10 @@ static void capture_value(Draft *draft, Var *outer) {
 }
 
 static bool can_be_named(Draft *draft, const char *name, bool is_foreign, const char *link_name) {
+  if (is_foreign && link_name && strings_contain(draft->unit->static_symbols, link_name))
+    return draft_refuse(
+        draft, (Remark){.text = format("a helper uses another file's '%s', which a static one hides here", name),
+                        .advice = "rename one of them"});
   return !is_foreign || link_name ||
          draft_refuse(draft, (Remark){.text = format("a helper uses '%s', which is static in another file", name),
                                       .advice = "give it external linkage, or mark the loop in that file"});
@@ -110,6 +114,12 @@ static bool capture_variable(Draft *draft, Var *outer, Vars addressed) {
 }
 
 // The globals that a callee reaches by itself must be told apart from what the loop touches.
+static bool capture_global_of_callee(Draft *draft, Var *global) {
+  if (global->is_foreign && !global->link_name)
+    return true;
+  return can_be_named(draft, global->name, global->is_foreign, global->link_name) && capture_address(draft, global);
+}
+
 static bool capture_callee(Draft *draft, Function *function) {
   if (!function->body && (function->link_name || function->is_library))
     return true;
@@ -120,8 +130,8 @@ static bool capture_callee(Draft *draft, Function *function) {
                           (Remark){.text = format("'%s' uses the thread-local '%s', and would see another thread's",
                                                   function->name, effect->global->name),
                                    .advice = "pass it as an argument"});
-    else if (effect->global && (!effect->global->is_foreign || effect->global->link_name))
-      capture_address(draft, effect->global);
+    else if (effect->global && !capture_global_of_callee(draft, effect->global))
+      return false;
   return effects->is_printable || can_be_named(draft, function->name, function->is_foreign, function->link_name);
 }
 

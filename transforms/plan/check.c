@@ -111,11 +111,19 @@ static Stmt *report_update(const Draft *draft, const Group *group, const Expr *p
                                  expr_string(name), number(access->loc.line)));
 }
 
+// Such memory has the same address in the next iteration.
+static bool may_be_own(const Access *access) {
+  FOR_EACH(origin, pointer_origins(access->address))
+    if (origin->kind == TERM_OBJECT)
+      return true;
+  return false;
+}
+
 static Stmt *checks_of(const Draft *draft, const Access *access) {
   const Group *group = group_of(draft, access);
   const Extent *extent = group ? extent_of(draft, group) : NULL;
   Stmt *checks = stmt_block();
-  if (!access->expr || !access->size || access->is_doubtful)
+  if (!access->expr || !access->size || access->is_doubtful || (group && may_be_own(access)))
     return checks;
   if (extent)
     block_add(checks,

@@ -12,7 +12,7 @@ bool draft_is_for_gpu(const Draft *draft) {
          !draft->is_wavefront && !draft->is_for_host;
 }
 
-bool draft_is_trusted(const Draft *draft) { return draft->source->clauses.independent; }
+bool draft_is_trusted(const Draft *draft) { return draft->source->clauses.independent && !draft->is_distrusted; }
 
 bool draft_refuse(Draft *draft, Remark why) {
   if (!why.loc.file)

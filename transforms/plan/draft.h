@@ -76,7 +76,7 @@ typedef struct Group {
   const struct Filter *filter;
   ArrayAccumulation *array;
   LIST(Update) updates;
-  Combine spelled; // their operator as written, where `||` is not `|`
+  Combine spelled;                   // their operator as written, where `||` is not `|`
   Term *first_private, *private_end; // the bytes from the base that a private copy has; NULL if measured
   bool is_confined;                  // to those, by a guard on its measured range
   bool may_be_null;                  // and the loop may test that, so a copy must be null with it
@@ -100,8 +100,9 @@ typedef struct Draft {
   Plan *plan;
   const Remark *refusal;
   bool is_wavefront, takes_rows_for_even;
-  bool is_for_host; // an earlier draft has found that no GPU can take it
-  bool is_doubtful; // a guard may fail although the arrays are apart
+  bool is_for_host;   // an earlier draft has found that no GPU can take it
+  bool is_distrusted; // an earlier draft has found that `independent` must not drop the guards
+  bool is_doubtful;   // a guard may fail although the arrays are apart
 
   // The code. The prologue runs first, and the epilogue after the main sweep; `finish` and `write_back` end it.
   Stmt *prologue, *loop, *epilogue, *finish, *write_back;
@@ -156,6 +157,7 @@ bool index_moving_pointers(Draft *draft);
 bool count_iterations(Draft *draft);
 bool forward_own_elements(Draft *draft);
 bool expose_recurrences(Draft *draft);
+bool doubt_shared_rows(Draft *draft); // may ask for a new start too
 bool anchor_updated_rows(Draft *draft);
 bool count_new_inductions(Draft *draft);
 bool separate_stops(Draft *draft);

@@ -3,6 +3,7 @@
 #include "ir/walk.h"
 #include "transforms/plan/conflicts.h"
 #include "transforms/plan/enclosure.h"
+#include "transforms/plan/fences.h"
 #include "transforms/plan/probes.h"
 #include "transforms/plan/totals.h"
 
@@ -33,7 +34,8 @@ static Measure measure_new(Sweep *sweep, Group *group) {
   return (Measure){.group = group, .least = least, .end = end, .is_exact = true};
 }
 
-static void add_measure(Draft *draft, Sweep *sweep, Measure *measure) {
+static void add_measure(Draft *draft, Fences *fences, Measure *measure) {
+  Sweep *sweep = fences->sweep;
   Var *base = measure->group->footprint->base;
   LIST(Placement) placements = {0};
   bool has_exact = measure->group->end != NULL;
@@ -50,6 +52,7 @@ static void add_measure(Draft *draft, Sweep *sweep, Measure *measure) {
     block_add(at->block, folding(COMBINE_MAX, measure->end, at->high));
     if (measure->sure_end && at->is_exact)
       block_add(at->block, folding(COMBINE_MAX, measure->sure_end, at->high));
+    fence_loads(draft, fences, at->excerpt);
     sweep_add_excerpt(draft, sweep, at->excerpt, true);
   }
 }
@@ -91,14 +94,16 @@ void add_measuring_sweep(Draft *draft, Groups groups, const Expr *is_needed) {
   LIST(Measure) measures = {0};
   FOR_EACH(group, groups)
     PUSH(measures, measure_new(sweep, group));
+  Fences fences = {.sweep = sweep};
   FOR_EACH_REF(measure, measures)
-    add_measure(draft, sweep, measure);
+    add_measure(draft, &fences, measure);
   FOR_EACH(footprint, sweep->footprints)
     sweep->reads_unbounded |= !footprint->low || !footprint->is_tight;
   advance_scans(draft, sweep);
   if (is_needed && !sweep->prefixes.count)
     sweep->trips = expr_select(is_needed, sweep->trips, expr_long(0));
   finish_sweep(draft, sweep);
+  guard_fences(draft, &fences);
   FOR_EACH_REF(measure, measures)
     adopt_measure(draft, *measure, is_needed);
 }

@@ -49,8 +49,8 @@ bool find_blanket(Draft *draft, Accesses accesses, Blanket *blanket);
 // ---- sight.c
 
 bool tells_address(const Draft *draft, const Term *base, TellingKind kind);
-bool can_be_replaced(const Draft *draft, Reach reach);            // by a copy, as far as the loop itself can tell
-const Var *sealed_variable(const Draft *draft, const Term *base); // the user's, if only the loops read its memory
+bool can_be_replaced(const Draft *draft, Reach reach);                  // by a copy, as far as the loop itself can tell
+const Var *sealed_variable(const Draft *draft, const Term *base);       // the user's, if only the loops read its memory
 const Stmt *code_repeating_loop(const Draft *draft, const Var *memory); // while that lives; may be NULL
 bool is_same_in_every_run(const Draft *draft, const Stmt *repeating, Term *test);
 bool rests_on_overlap_guard(const Draft *draft, Accesses accesses); // a store might change what decides them
@@ -85,7 +85,7 @@ bool try_filtering(Draft *draft, Accesses accesses);
 
 // ---- in_place.c
 
-void allow_in_place(const Draft *draft, Overlap *overlap);        // where that is safe
+void allow_in_place(const Draft *draft, Overlap *overlap);       // where that is safe
 Access *access_in_place(const Overlap *overlap, Access *access); // as it is if the test holds; `overlap` may be NULL
 
 // ---- overlap.c
@@ -94,9 +94,11 @@ bool accumulate_alike(const Group *a, const Group *b); // so that they may overl
 bool may_meet(const Draft *draft, const Access *a, const Access *b);
 const Overlap *overlap_between(const Draft *draft, const Group *a, const Group *b); // NULL if they need no guard
 void require_distinct(Draft *draft, const Overlap *pair);                           // before its guard is made
+const Group *overlap_partner(const Overlap *overlap, const Group *group);           // NULL if `group` is no part of it
+const char *overlap_text(const Overlap *overlap);
+bool range_is_known(const Group *group, bool trusts_rough_ranges);
 const Expr *overlap_test(Draft *draft, const Overlap *overlap);
 void guard_overlaps(Draft *draft, bool trusts_rough_ranges);    // of the groups whose ranges are known
-void guard_before_measuring(Draft *draft, const Group *group);
 void forbid_writing_in_place(Draft *draft, const Group *group); // may be NULL
 
 // ---- ranges.c

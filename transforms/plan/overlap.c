@@ -214,63 +214,34 @@ const Expr *overlap_test(Draft *draft, const Overlap *overlap) {
   return overlap->is_in_place ? expr_binary(OP_OR_ELSE, are_apart, host_test(draft, overlap->is_in_place)) : are_apart;
 }
 
-static const char *overlap_text(const Overlap *overlap) {
+const char *overlap_text(const Overlap *overlap) {
   const char *written = overlap->written->footprint->name, *other = overlap->other->footprint->name;
-  return overlap->written->base == overlap->other->base
-             ? format("the parts of '%s' do not overlap", written)
-             : format("'%s' and '%s' do not overlap%s", written, other,
-                      overlap->is_in_place ? ", or are the same array" : "");
+  return overlap->written->base == overlap->other->base ? format("the parts of '%s' do not overlap", written)
+                                                        : format("'%s' and '%s' do not overlap%s", written, other,
+                                                                 overlap->is_in_place ? ", or are the same array" : "");
 }
 
-static bool is_known(const Group *group, bool trusts_rough_ranges) {
+bool range_is_known(const Group *group, bool trusts_rough_ranges) {
   return group->footprint->low && (trusts_rough_ranges || !group->is_rough);
 }
 
 void guard_overlaps(Draft *draft, bool trusts_rough_ranges) {
   FOR_EACH_REF(overlap, draft->overlaps) {
-    if (overlap->is_guarded || !is_known(overlap->written, trusts_rough_ranges) ||
-        !is_known(overlap->other, trusts_rough_ranges))
+    if (overlap->is_guarded || !range_is_known(overlap->written, trusts_rough_ranges) ||
+        !range_is_known(overlap->other, trusts_rough_ranges))
       continue;
     host_guard(draft, overlap_test(draft, overlap), overlap_text(overlap));
     overlap->is_guarded = true;
   }
 }
 
-// Whether an inspection may do more with what it loads than work out an address.
-static bool acts_on_loads(const Draft *draft, const Group *measured) {
-  Terms loaded = {0};
-  FOR_EACH(access, draft->facts->accesses)
-    if (!access->is_write && !CONTAINS(measured->accesses, access))
-      PUSH_UNIQUE(loaded, access->address);
-  bool divides = false;
-  FOR_EACH_REF(use, draft->facts->observations)
-    divides |= use->is_division && use->value->depth > 0;
-  return loaded.count > 1 || draft->facts->inner_loops.count || divides;
-}
-
-// Where the stores go is known only afterwards, so the inspection could follow a subscript that they would have
-// replaced. It does not start if their pointer is seen to lead there.
-void guard_before_measuring(Draft *draft, const Group *group) {
-  FOR_EACH_REF(overlap, draft->overlaps) {
-    const Group *other = overlap->written == group ? overlap->other : overlap->other == group ? overlap->written : NULL;
-    if (!other || overlap->is_guarded || overlap->is_in_place || !group->footprint->writes ||
-        !other->footprint->reads || other->base == group->base || !acts_on_loads(draft, group))
-      continue;
-    Term *leads_there = term_compare(OP_EQUAL, group->base, other->base);
-    if (is_known(other, false))
-      leads_there =
-          term_and(term_compare(OP_GREATER_EQUAL, group->base, term_variable(draft->scene.terms, other->footprint->low)),
-                   term_compare(OP_LESS, group->base, term_variable(draft->scene.terms, other->footprint->high)));
-    const Expr *test = host_test(draft, term_not(leads_there));
-    PUSH(draft->plan->steps, (Step){.kind = STEP_GUARD, .test = test, .description = overlap_text(overlap)});
-  }
+const Group *overlap_partner(const Overlap *overlap, const Group *group) {
+  return overlap->written == group ? overlap->other : overlap->other == group ? overlap->written : NULL;
 }
 
 void forbid_writing_in_place(Draft *draft, const Group *group) {
   FOR_EACH_REF(overlap, draft->overlaps) {
-    const Group *partner = overlap->written == group ? overlap->other
-                           : overlap->other == group ? overlap->written
-                                                     : NULL;
+    const Group *partner = overlap_partner(overlap, group);
     if (partner && overlap->is_in_place && partner->footprint->writes)
       draft_require(draft, term_compare(OP_NOT_EQUAL, group->base, partner->base),
                     format("'%s' is not '%s'", partner->footprint->name, group->footprint->name));

@@ -18,8 +18,9 @@ static bool is_plain_store(const Access *write) {
 
 // One that can move to just before its statement.
 static bool is_plain_load(const Access *load) {
-  return !load->is_write && can_be_subscript(load) && (load->stmt->kind == STMT_IF || load->stmt->kind == STMT_ASSIGN) &&
-         context_loop(load->context)->depth == 1 && expr_is_int(access_condition(load), 1);
+  return !load->is_write && can_be_subscript(load) &&
+         (load->stmt->kind == STMT_IF || load->stmt->kind == STMT_ASSIGN) && context_loop(load->context)->depth == 1 &&
+         expr_is_int(access_condition(load), 1);
 }
 
 static bool never_meets(const Draft *draft, Access *element, Access *other) {
@@ -35,7 +36,8 @@ static bool is_only_element_used(const Draft *draft, Access *first) {
   return dependence_across(draft->facts, draft->facts->loop, first, first).kind == DEPENDENCE_NONE;
 }
 
-// The accesses of the element that `first` begins with; none if it may be reached otherwise, beside by a guarded overlap.
+// The accesses of the element that `first` begins with; none if it may be reached otherwise, beside by a guarded
+// overlap.
 static Accesses accesses_of_element(const Draft *draft, Access *first) {
   Accesses same = {0};
   FOR_EACH(access, draft->facts->accesses) {
@@ -87,8 +89,8 @@ static void keep_in_variable(Draft *draft, Accesses same) {
 
 static bool keep_one_in_variable(Draft *draft) {
   FOR_EACH(first, draft->facts->accesses) {
-    if (!(is_plain_store(first) || is_plain_load(first)) || first->reach.ownership != MEMORY_SHARED || first->address->depth != 1 ||
-        !term_is_predictable(first->address))
+    if (!(is_plain_store(first) || is_plain_load(first)) || first->reach.ownership != MEMORY_SHARED ||
+        first->address->depth != 1 || !term_is_predictable(first->address))
       continue;
     Accesses same = accesses_of_element(draft, first);
     if (is_subscript_of_store(draft, same)) {

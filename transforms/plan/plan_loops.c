@@ -24,6 +24,7 @@ static Stage *const stages[] = {
     forward_own_elements, // a count that the iteration keeps in an array is in a variable too
     expose_recurrences,   // an accumulation in disguise is in a variable
     count_new_inductions, // one that turns out to step evenly has its last value
+    doubt_shared_rows,    // `independent` does not cover scratch behind row pointers
     anchor_updated_rows,  // accumulations through row pointers have a base
     separate_stops,       // no running value depends on whether it stops the loop
     contract_fused_loop,  // fused inner loops and temporaries are gone
@@ -89,6 +90,8 @@ static Verdict run_stages(Draft *draft) {
     again->takes_rows_for_even = draft->takes_rows_for_even;
     again->is_for_host = draft->is_for_host || cause;
     again->plan->host_only = cause ? cause : draft->plan->host_only;
+    again->is_distrusted = draft->is_distrusted;
+    again->plan->clauses.independent = draft_is_trusted(again);
     again->plan->symbol = draft->plan->symbol;
     again->real_tables = draft->real_tables;
     return run_stages(again);

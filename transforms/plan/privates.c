@@ -17,9 +17,9 @@ static Accesses with_sizes(Accesses accesses, Term *size) {
 
 // The bytes from the base that private memory has.
 typedef struct Room {
-  Term *least, *end; // NULL if they must be measured
-  bool is_assumed;   // subscripts that data decide are taken to stay inside, and a guard must test that
-  Lengths lengths;   // that are taken not to be negative, which a guard must test too
+  Term *least, *end;  // NULL if they must be measured
+  bool is_assumed;    // subscripts that data decide are taken to stay inside, and a guard must test that
+  Lengths lengths;    // that are taken not to be negative, which a guard must test too
   Term *is_blanketed; // the host's test that one write covers all accesses; NULL if none does
 } Room;
 

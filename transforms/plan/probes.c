@@ -46,7 +46,7 @@ const Expr *access_condition(const Access *access) {
   return expr_int(type_int(), 1);
 }
 
-static const Expr *bytes_from(const Expr *pointer, Var *base) {
+const Expr *bytes_from(const Expr *pointer, Var *base) {
   const Expr *place = pointer->kind == EXPR_ADDRESS ? operand(pointer, 0) : NULL;
   if (place && place->kind == EXPR_INDEX && expr_is_var(operand(place, 0), base))
     return expr_binary(OP_MULTIPLY, expr_cast(type_long(), operand(place, 1)), expr_long(place->type->size));

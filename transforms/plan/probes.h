@@ -20,6 +20,7 @@ typedef struct Placement {
   const Expr *origin; // from which an enclosure counts; else NULL
 } Placement;
 
+const Expr *bytes_from(const Expr *pointer, Var *base);
 // Leaves out an access that happens only where another of the same bytes does.
 Probes probes_for(Accesses accesses);
 // The ranges count from `base`, or are addresses if that is NULL.

@@ -46,11 +46,14 @@ static bool needs_no_guard(Proof *proof, const Facts *facts) {
     FOR_EACH(assumption, loop->assumed)
       if (!affine_implies(&proof->scene, loop->outside, assumption))
         return false;
-  FOR_EACH(access, facts->accesses)
-    if (!access->is_write && access->value->load->spans_store && access->value->load->is_relied_on &&
-        term_is_integer(access->value))
-      return false;
-  return !facts->is_too_large && !proof->scene.reloaded.count;
+  FOR_EACH(load, facts->accesses)
+    FOR_EACH(store, facts->accesses)
+      if (!load->is_write && load->value->load->spans_store && store->is_write &&
+          reaches_may_overlap(&proof->scene, store->reach, load->reach) &&
+          !reaches_may_clobber(&proof->scene, store->reach, load->reach) &&
+          (load->value->load->is_relied_on || CONTAINS(proof->scene.reloaded, load->reach.base)))
+        return false;
+  return !facts->is_too_large;
 }
 
 static Term *argument_term(const Proof *proof, int position) {
@@ -61,10 +64,20 @@ static Term *argument_term(const Proof *proof, int position) {
 // Any other pointer than one from memory might come from the argument.
 static bool is_unrelated(const Access *access, const Term *base) {
   FOR_EACH(origin, pointer_origins(access->address))
-    if (origin == base || (access->expr && origin->kind != TERM_VARIABLE && origin->kind != TERM_OBJECT &&
-                           origin->kind != TERM_LOAD))
+    if (origin == base ||
+        (access->expr && origin->kind != TERM_VARIABLE && origin->kind != TERM_OBJECT && origin->kind != TERM_LOAD))
       return false;
   return true;
+}
+
+// The evaluator leaves the question whether these wrap to a guard.
+static Term *without_needless_wraps(Proof *proof, const Context *context, Term *term) {
+  FOR_EACH(wrap, term_parts(term)) {
+    Term *plain = wrap->kind == TERM_WRAP ? term_replace(term, wrap, term_operand(wrap, 0)) : term;
+    if (plain != term && affine_implies(&proof->scene, context, term_fits(term_operand(wrap, 0), wrap->type)))
+      return without_needless_wraps(proof, context, plain);
+  }
+  return term;
 }
 
 static bool keeps_to(Proof *proof, const Facts *facts, int pointer, const Stretch *stretch, bool judges_inner_calls) {
@@ -81,7 +94,8 @@ static bool keeps_to(Proof *proof, const Facts *facts, int pointer, const Stretc
     Term *is_inside = term_and(term_compare(OP_GREATER_EQUAL, offset, term_times(first, size)),
                                term_compare(OP_LESS_EQUAL, term_add(offset, access->size), term_times(end, size)));
     Term *is_empty = term_compare(OP_LESS_EQUAL, access->size, term_constant(proof->scene.terms, 0));
-    if (!affine_implies(&proof->scene, access->context, term_or(is_empty, is_inside)))
+    Term *claim = without_needless_wraps(proof, access->context, term_or(is_empty, is_inside));
+    if (!affine_implies(&proof->scene, access->context, claim))
       return false;
   }
   return true;

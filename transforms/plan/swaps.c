@@ -1,18 +1,22 @@
-// transforms/plan/swaps.c: buffers that take turns in an inner loop, as the two rows of an edit distance do. The turns
-// are counted, and each use gets a version for even and one for odd counts, in which it is plain which buffer is meant.
+// transforms/plan/swaps.c: buffers that take turns in an inner loop, as the two rows of an edit distance or the three
+// of a wave equation do. The turns are counted, and each use gets a version for each phase of the cycle, in which it is
+// plain which buffer is meant.
 #include "ir/walk.h"
 #include "transforms/plan/draft.h"
 
-// A variable that is back at its first value after every second iteration.
+enum { LONGEST_PERIOD = 3 };
+
+// A variable that is back at its first value after each period.
 typedef struct Alternation {
   const Carried *carried;
-  Term *second;
   Var *var;
-  const Expr *values[2]; // by the parity of the turn
+  Term *terms[LONGEST_PERIOD + 1]; // by phase
+  const Expr *values[LONGEST_PERIOD];
 } Alternation;
 
 typedef struct Swap {
   const LoopFacts *loop;
+  int period;
   LIST(Alternation) members;
   Vars variables;
   Var *turn;
@@ -20,40 +24,47 @@ typedef struct Swap {
 
 // ---- Finding one
 
-// What `next` is if all members have their first or their second values.
-static Term *value_after(const Swap *swap, Term *next, bool are_second) {
+// What `next` is if all members have their values of that phase.
+static Term *value_after(const Swap *swap, Term *next, int phase) {
   if (next->kind == TERM_OPERATION && next->shape->kind == EXPR_BINARY && next->shape->op == OP_XOR) {
-    Term *a = value_after(swap, term_operand(next, 0), are_second);
-    Term *b = value_after(swap, term_operand(next, 1), are_second);
+    Term *a = value_after(swap, term_operand(next, 0), phase), *b = value_after(swap, term_operand(next, 1), phase);
     return a->kind == TERM_CONSTANT && b->kind == TERM_CONSTANT ? term_constant(a->table, a->value ^ b->value) : next;
   }
   FOR_EACH_REF(member, swap->members)
     if (next == member->carried->incoming)
-      return are_second ? member->second : member->carried->first;
+      return member->terms[phase];
   FOR_EACH_REF(member, swap->members)
     if (type_is_integer(member->var->type))
-      next = term_replace(next, member->carried->incoming, are_second ? member->second : member->carried->first);
+      next = term_replace(next, member->carried->incoming, member->terms[phase]);
   return next;
 }
 
-static const Alternation *partner_of(const Swap *swap, const Alternation *member) {
+// The member that starts with the value which this one has in `phase`.
+static const Alternation *partner_of(const Swap *swap, const Alternation *member, int phase) {
   FOR_EACH_REF(other, swap->members)
-    if (other->carried->first == member->second && other->var->type == member->var->type)
+    if (other->carried->first == member->terms[phase] && other->var->type == member->var->type)
       return other;
   return NULL;
 }
 
+static bool goes_round(const Swap *swap, const Alternation *member) {
+  for (int phase = 1; phase < swap->period; phase++) {
+    bool is_constant = type_is_integer(member->var->type) && member->terms[phase]->kind == TERM_CONSTANT;
+    if ((!is_constant && !partner_of(swap, member, phase)) || member->terms[phase] == member->terms[0])
+      return false;
+  }
+  return member->terms[swap->period] == member->terms[0];
+}
+
 static bool drop_one_stranger(Swap *swap) {
+  for (int phase = 0; phase <= swap->period; phase++)
+    FOR_EACH_REF(member, swap->members)
+      member->terms[phase] = phase ? value_after(swap, member->carried->next, phase - 1) : member->carried->first;
   FOR_EACH_REF(member, swap->members)
-    member->second = value_after(swap, member->carried->next, false);
-  FOR_EACH_REF(member, swap->members) {
-    bool is_constant = type_is_integer(member->var->type) && member->second->kind == TERM_CONSTANT;
-    if ((!is_constant && !partner_of(swap, member)) || member->second == member->carried->first ||
-        value_after(swap, member->carried->next, true) != member->carried->first) {
+    if (!goes_round(swap, member)) {
       *member = swap->members.items[--swap->members.count];
       return true;
     }
-  }
   return false;
 }
 
@@ -66,8 +77,8 @@ static bool directs_a_store(const Draft *draft, const Swap *swap) {
   return false;
 }
 
-static Swap *swap_in(const Draft *draft, const LoopFacts *loop) {
-  Swap *swap = MAKE(Swap, .loop = loop);
+static Swap *swap_in(const Draft *draft, const LoopFacts *loop, int period) {
+  Swap *swap = MAKE(Swap, .loop = loop, .period = period);
   FOR_EACH_REF(carried, loop->carried)
     if (carried->incoming && term_is_integer(carried->incoming) && !loop->has_exits &&
         !stmt_writes(loop->stmt->test, carried->var))
@@ -76,27 +87,33 @@ static Swap *swap_in(const Draft *draft, const LoopFacts *loop) {
     continue;
   FOR_EACH_REF(member, swap->members)
     PUSH(swap->variables, member->var);
-  return directs_a_store(draft, swap) ? swap : NULL;
+  if (directs_a_store(draft, swap))
+    return swap;
+  return period < LONGEST_PERIOD ? swap_in(draft, loop, period + 1) : NULL;
 }
 
 // ---- Versions
 
-static const Expr *is_odd(const Swap *swap) { return expr_binary(OP_REMAINDER, expr_var(swap->turn), expr_long(2)); }
+static const Expr *is_in_phase(const Swap *swap, int phase) { // given that it is in no higher one
+  const Expr *remainder = expr_binary(OP_REMAINDER, expr_var(swap->turn), expr_long(swap->period));
+  return phase == 1 ? remainder : expr_binary(OP_EQUAL, remainder, expr_long(phase));
+}
 
-static Stmt *at_parity(const Swap *swap, const Stmt *stmt, int parity) {
+// For `phase` and those below it.
+static Stmt *by_phase(const Swap *swap, const Stmt *stmt, int phase) {
   Stmt *block = stmt_block();
   FOR_EACH_REF(member, swap->members)
-    block_add(block, stmt_set(member->var, member->values[parity]));
+    block_add(block, stmt_set(member->var, member->values[phase]));
   block_add(block, stmt_clone(stmt, NULL));
-  return block;
+  return phase ? stmt_at(stmt_if(is_in_phase(swap, phase), block, by_phase(swap, stmt, phase - 1)), stmt->loc) : block;
 }
 
 static Stmt *in_versions(const Swap *swap, Stmt *stmt) {
   if (stmt->kind == STMT_ALLOCATE || (stmt->kind == STMT_DECLARE && !stmt->value))
     return stmt;
-  if (stmt->kind != STMT_DECLARE)
-    return stmt_at(stmt_if(is_odd(swap), at_parity(swap, stmt, 1), at_parity(swap, stmt, 0)), stmt->loc);
-  return in_versions(swap, stmt_at(stmt_set(stmt->var, stmt->value), stmt->loc));
+  if (stmt->kind == STMT_DECLARE)
+    stmt = stmt_at(stmt_set(stmt->var, stmt->value), stmt->loc);
+  return by_phase(swap, stmt, swap->period - 1);
 }
 
 static bool has_member(const Swap *swap, Vars vars) {
@@ -121,10 +138,12 @@ static void version_statements(const Swap *swap, Stmt *block, int first) {
 }
 
 static void set_values(Swap *swap) {
-  FOR_EACH_REF(member, swap->members) {
-    const Alternation *partner = partner_of(swap, member);
-    member->values[1] = partner ? partner->values[0] : expr_int(member->var->type, (int64_t)member->second->value);
-  }
+  for (int phase = 1; phase < swap->period; phase++)
+    FOR_EACH_REF(member, swap->members) {
+      const Alternation *partner = partner_of(swap, member, phase);
+      member->values[phase] =
+          partner ? partner->values[0] : expr_int(member->var->type, (int64_t)member->terms[phase]->value);
+    }
 }
 
 static void version_loop(const Swap *swap) {
@@ -179,7 +198,10 @@ static bool are_sealed(const Draft *draft, const Swap *swap) {
 static void deliver_last_values(Draft *draft, const Swap *swap) {
   Stmt *code = stmt_block(), *settings = stmt_block();
   FOR_EACH_REF(member, swap->members) {
-    Var *last = block_define(code, "last", expr_select(is_odd(swap), member->values[1], member->values[0]));
+    const Expr *value = member->values[0];
+    for (int phase = 1; phase < swap->period; phase++)
+      value = expr_select(is_in_phase(swap, phase), member->values[phase], value);
+    Var *last = block_define(code, "last", value);
     block_add(settings, stmt_set(member->var, expr_var(last)));
   }
   block_add_all(code, settings);
@@ -187,7 +209,7 @@ static void deliver_last_values(Draft *draft, const Swap *swap) {
   draft->finish = code;
 }
 
-// The host's variables then stand still. Of two private buffers it does not matter which is which, so each iteration
+// The host's variables then stand still. Of private buffers it does not matter which is which, so each iteration
 // can count from zero; else the count runs through the whole loop.
 static void count_from_host(Draft *draft, Swap *swap) {
   Stmt *body = draft->loop->body;
@@ -222,7 +244,7 @@ static Stmt *block_around(const Draft *draft, const Stmt *stmt) {
 
 bool count_swaps(Draft *draft) {
   FOR_EACH(loop, draft->facts->inner_loops) {
-    Swap *swap = draft_is_trusted(draft) ? NULL : swap_in(draft, loop);
+    Swap *swap = draft_is_trusted(draft) ? NULL : swap_in(draft, loop, 2);
     if (!swap)
       continue;
     Stmt *block = block_around(draft, loop->stmt);

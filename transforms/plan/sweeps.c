@@ -44,7 +44,8 @@ static Slice *slice_for(const Draft *draft, Needs needs, bool stops_when_doomed)
 // Where it can, a slice keeps the checks that end the program, for they may be what keeps its loads from trapping.
 Excerpt *excerpt_for(Draft *draft, Needs needs) {
   Slice *slice = slice_for(draft, needs, true);
-  return MAKE(Excerpt, .slice = slice->failure && draft->facts->doomed.count ? slice_for(draft, needs, false) : slice);
+  return MAKE(Excerpt, .slice = slice->failure && draft->facts->doomed.count ? slice_for(draft, needs, false) : slice,
+              .whole = stmt_block());
 }
 
 Excerpt *excerpt_locating(Draft *draft, const Access *access) {
@@ -58,7 +59,6 @@ Excerpt *excerpt_locating(Draft *draft, const Access *access) {
 typedef struct Pruner {
   const Draft *draft;
   const Excerpt *excerpt;
-  Stmt *whole;
   Map pruned;
 } Pruner;
 
@@ -69,7 +69,7 @@ static void prune_statements(Pruner *pruner, const Stmt *block, Stmt *into) {
   FOR_EACH(stmt, block->statements) {
     if (CONTAINS(pruner->draft->facts->doomed, stmt)) {
       if (slice_reaches(slice, stmt))
-        block_add(into, stmt_exit(pruner->whole));
+        block_add(into, stmt_exit(pruner->excerpt->whole));
       return;
     }
     Stmt *addition = map_get(&pruner->excerpt->additions, stmt);
@@ -169,24 +169,26 @@ void sweep_add_excerpt(Draft *draft, Sweep *sweep, Excerpt *excerpt, bool is_exa
   const Stmt *loop = draft->loop;
   if (is_exact)
     make_exact(excerpt->slice);
-  Pruner pruner = {draft, excerpt, block_of(excerpt->start.count, excerpt->start.items), {0}};
-  prune_statements(&pruner, loop->test, pruner.whole);
-  block_add(pruner.whole, prune(&pruner, loop->body));
-  prune_statements(&pruner, loop->step, pruner.whole);
+  Pruner pruner = {draft, excerpt, {0}};
+  Stmt *whole = excerpt->whole;
+  whole->statements = (Stmts)LIST_COPY(excerpt->start);
+  prune_statements(&pruner, loop->test, whole);
+  block_add(whole, prune(&pruner, loop->body));
+  prune_statements(&pruner, loop->step, whole);
   FOR_EACH(total, draft->totals) {
     Var *var = total->variables.items[0];
     if (!total->prefix || !CONTAINS(excerpt->slice->carried, var))
       continue;
     PUSH_UNIQUE(sweep->prefixes, total->prefix);
     if (!map_get(&excerpt->copies, var))
-      block_insert(pruner.whole, 0, stmt_declare(var, expr_var(total->accumulation->state.items[0])));
+      block_insert(whole, 0, stmt_declare(var, expr_var(total->accumulation->state.items[0])));
   }
   FOR_EACH(access, excerpt->slice->accesses)
     if (access->is_private && !map_get(&excerpt->copies, access->reach.base->var))
       add_private_copy(draft, group_of(draft, access), sweep, &excerpt->copies);
   FOR_EACH(var, excerpt->slice->overwritten)
-    block_insert(pruner.whole, 0, stmt_declare(var, expr_zero(var->type)));
-  add_copy(draft, sweep, pruner.whole, &excerpt->copies);
+    block_insert(whole, 0, stmt_declare(var, expr_zero(var->type)));
+  add_copy(draft, sweep, whole, &excerpt->copies);
   FOR_EACH(access, excerpt->slice->accesses) {
     if (access->is_private)
       continue;

@@ -14,6 +14,7 @@ typedef struct Needs {
 
 typedef struct Excerpt {
   Slice *slice;
+  Stmt *whole;   // the block that it will be, which additions may leave
   Stmts start;   // precedes all else
   Map additions; // from statements to code that precedes them; for a loop, code that follows its `test`
   Map once;      // from the loops that run their first iteration only, to a variable for how many more there are

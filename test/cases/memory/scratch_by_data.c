@@ -63,6 +63,29 @@ void brackets(int n, int m, const int *a, int *out) {
     }
 }
 
+void spans(int n, int m, const int *a, int *out) {
+    struct { int at, value; } stack[64];
+#pragma prange
+    for (int i = 0; i < n; i++) { // expect: parallel
+        int depth = 0;
+        for (int j = 0; j < m; j++) {
+            while (depth > 0 && stack[depth - 1].value < a[i * m + j]) out[i] += j - stack[--depth].at;
+            stack[depth].at = j;
+            stack[depth++].value = a[i * m + j];
+        }
+    }
+}
+
+void pairs(int n, int m, const int *a, int *tally, int side, int *out) {
+#pragma prange
+    for (int i = 0; i < n; i++) { // expect: parallel
+        memset(tally, 0, side * side * sizeof *tally);
+        for (int j = 1; j < m; j++) tally[a[i * m + j - 1] % side * side + a[i * m + j] % side]++;
+        for (int r = 0; r < side; r++)
+            for (int c = 0; c < side; c++) out[i] += (r - c) * tally[r * side + c];
+    }
+}
+
 // Each of these reads an element that an earlier iteration may have left.
 void stale(int n, int m, const int *a, int *out) {
     int past[64] = {0}, skipped[64] = {0}, early[64] = {0};
@@ -109,5 +132,7 @@ int main(void) {
     mirrored(N, M, a, scratch, out), show(out, N), show(scratch, M);
     breadth(N, neighbour, out), show(out, N);
     brackets(N, M, a, out), show(out, N);
+    spans(N, M, a, out), show(out, N);
+    pairs(N, M, a, scratch, 4, out), show(out, N), show(scratch, M);
     stale(N, M, a, out), show(out, N);
 }

@@ -104,6 +104,29 @@ void by_parity(int n, int m, int *out) {
     }
 }
 
+void three_in_turn(int n, int m, const int *length, int *out, int *first, int *second, int *third) {
+#pragma prange
+    for (int p = 0; p < n; p++) { // expect: parallel
+        int *old = first, *now = second, *next = third;
+        for (int j = 0; j < m; j++) old[j] = now[j] = j * p;
+        for (int t = 0; t < length[p]; t++) {
+            for (int j = 0; j < m; j++) next[j] = (2 * now[m - 1 - j] + old[j]) % 101;
+            int *held = old;
+            old = now, now = next, next = held;
+        }
+        out[p] += now[1] + old[0];
+    }
+}
+
+// The clause does not speak of scratch, which is still inferred.
+void vouched_for(int n, int m, int *out, int **table) {
+#pragma prange independent
+    for (int p = 0; p < n; p++) { // expect: accepted
+        for (int j = 0; j < m; j++) table[1][j] = j + p;
+        for (int j = 0; j < m; j++) out[p] += table[1][m - 1 - j] * j;
+    }
+}
+
 void lattice(int n, int steps, int m, int *out, int **table) {
 #pragma prange
     for (int p = 0; p < n; p++) { // expect: accepted
@@ -128,7 +151,8 @@ int main(void) {
         if (round == 7) width[30] = -1;
         if (round >= 6) ragged(N, M, length, width, out, pool + 1);
         if (round == 4) refilled(N, M, length, out, pool);
-        if (round == 5) lattice(N, 5, M, out, table);
+        if (round == 5) lattice(N, 5, M, out, table), vouched_for(N, M, out, table);
+        if (round == 3) three_in_turn(N, M, length, out, pool, pool + M, pool + 2 * M);
         for (int p = 0; p < N; p++) printf("%d %d\n", out[p], pool[p]);
     }
 }

@@ -1,0 +1,85 @@
+#include "transforms/plan/fences.h"
+
+#include "transforms/plan/probes.h"
+
+// Whether an inspection may do more with what it loads than work out an address.
+static bool acts_on_loads(const Draft *draft, const Group *measured) {
+  Terms loaded = {0};
+  FOR_EACH(access, draft->facts->accesses)
+    if (!access->is_write && !CONTAINS(measured->accesses, access))
+      PUSH_UNIQUE(loaded, access->address);
+  bool divides = false;
+  FOR_EACH_REF(use, draft->facts->observations)
+    divides |= use->is_division && use->value->depth > 0;
+  return loaded.count > 1 || draft->facts->inner_loops.count || divides;
+}
+
+// What an unguarded overlap must keep wholly apart from `group`; NULL if nothing.
+static const Group *rival_of(const Overlap *overlap, const Group *group) {
+  const Group *other = overlap_partner(overlap, group);
+  return other && !overlap->is_guarded && !overlap->is_in_place && other->base != group->base ? other : NULL;
+}
+
+static Term *host_term(const Draft *draft, Var *var) { return term_variable(draft->scene.terms, var); }
+
+// Where measured stores go is known only afterwards. The sweep does not start if their pointer is seen to lead astray.
+void guard_before_measuring(Draft *draft, const Group *group) {
+  FOR_EACH_REF(overlap, draft->overlaps) {
+    const Group *other = rival_of(overlap, group);
+    if (!other || !group->footprint->writes || !other->footprint->reads || !acts_on_loads(draft, group))
+      continue;
+    Term *leads_there = term_compare(OP_EQUAL, group->base, other->base);
+    if (range_is_known(other, false))
+      leads_there = term_and(term_compare(OP_GREATER_EQUAL, group->base, host_term(draft, other->footprint->low)),
+                             term_compare(OP_LESS, group->base, host_term(draft, other->footprint->high)));
+    const Expr *test = host_test(draft, term_not(leads_there));
+    PUSH(draft->plan->steps, (Step){.kind = STEP_GUARD, .test = test, .description = overlap_text(overlap)});
+  }
+}
+
+// Counted from the load's base, which may stand for a copy on a GPU.
+static const Expr *loads_from(Draft *draft, const Access *load, const Group *group, const Footprint *written) {
+  const Expr *at = bytes_from(access_pointer(load), group->footprint->base);
+  const Expr *low = host_number(draft, "fence_low", term_subtract(host_term(draft, written->low), group->base));
+  const Expr *high = host_number(draft, "fence_high", term_subtract(host_term(draft, written->high), group->base));
+  const Expr *meets = expr_binary(OP_AND_THEN, expr_binary(OP_LESS, at, high),
+                                  expr_binary(OP_GREATER, expr_binary(OP_ADD, at, access_bytes(load)), low));
+  return expr_binary(OP_AND_THEN, access_condition(load), meets);
+}
+
+static Stmt *fence_for(Draft *draft, Fences *fences, const Excerpt *excerpt, const Access *load) {
+  const Group *group = group_of(draft, load);
+  Stmt *tests = stmt_block();
+  FOR_EACH_REF(overlap, draft->overlaps) {
+    const Group *other = rival_of(overlap, group);
+    if (!other || !other->footprint->writes || !range_is_known(other, false))
+      continue;
+    if (!fences->is_hit)
+      fences->is_hit = add_plain_accumulation(fences->sweep, "is_hit", (Fold){.op = COMBINE_OR}, type_int());
+    fences->description = overlap_text(overlap);
+    block_add(tests,
+              stmt_if(loads_from(draft, load, group, other->footprint),
+                      BLOCK(folding(COMBINE_OR, fences->is_hit, expr_int(type_int(), 1)), stmt_exit(excerpt->whole)),
+                      NULL));
+  }
+  return tests;
+}
+
+// From the last to the first, so that a load's subscript is fenced before the load is.
+void fence_loads(Draft *draft, Fences *fences, Excerpt *excerpt) {
+  for (int i = draft->facts->accesses.count - 1; i >= 0; i--) {
+    const Access *load = draft->facts->accesses.items[i];
+    if (load->is_write || !load->expr || !load->size || !CONTAINS(excerpt->slice->accesses, load))
+      continue;
+    Stmt *code = fence_for(draft, fences, excerpt, load), *later = map_get(&excerpt->additions, load->stmt);
+    if (!block_is_empty(code))
+      map_put(&excerpt->additions, load->stmt, later ? BLOCK(code, later) : code);
+  }
+}
+
+void guard_fences(Draft *draft, const Fences *fences) {
+  if (fences->is_hit)
+    PUSH(draft->plan->steps, (Step){.kind = STEP_GUARD,
+                                    .test = expr_unary(OP_NOT, expr_var(fences->is_hit)),
+                                    .description = fences->description});
+}
