@@ -46,7 +46,7 @@ int main(int argc, char **argv) {
     precise(9, total);
   histogram(3000, bin, weight, total);
   histogram(3000, bin, weight, weight + 3000);
-  histogram(20, bin, weight, weight + 5);
+  histogram(20, bin, weight + 2, weight);
   prange_copy_to_host(totals, total, sizeof totals);
   prange_copy_to_host(weights, weight, sizeof weights);
   SHOW(totals);
