@@ -11,7 +11,7 @@ static const Field *bit_field_of(const Access *access) {
 }
 
 static bool covers(const Access *write, const Field *bit_field) {
-  return write->is_write && (!bit_field_of(write) || bit_field_of(write) == bit_field);
+  return write->is_write && !write->is_doubtful && (!bit_field_of(write) || bit_field_of(write) == bit_field);
 }
 
 static bool are_twins(const Access *a, const Access *b) {

@@ -4,14 +4,14 @@
 #include "transforms/plan/memory.h"
 #include "transforms/plan/sweeps.h"
 
-// What a call may read of an object is at most all of it.
+// What a call may touch of an object is at most all of it.
 static Accesses with_sizes(Accesses accesses, Term *size) {
   Accesses sized = {0};
   FOR_EACH(access, accesses)
-    PUSH(sized, access->size || access->is_write
-                    ? access
-                    : MAKE(Access, .reach = access->reach, .address = access->reach.base, .size = size,
-                           .context = access->context, .order = access->order));
+    PUSH(sized, access->size ? access
+                             : MAKE(Access, .reach = access->reach, .address = access->reach.base, .size = size,
+                                    .is_write = access->is_write, .is_doubtful = access->is_write,
+                                    .context = access->context, .order = access->order));
   return sized;
 }
 

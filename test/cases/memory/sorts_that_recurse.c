@@ -87,9 +87,47 @@ static void iterative(int rows, int width, int *v) {
     show("quickselect");
 }
 
+// Only the data keep its subscripts inside the stretch.
+static void hoare(int *v, int low, int high) {
+    int i = low, j = high, pivot = v[(low + high) / 2];
+    while (i <= j) {
+        while (v[i] < pivot) i++;
+        while (v[j] > pivot) j--;
+        if (i <= j) swap(&v[i++], &v[j--]);
+    }
+    if (low < j) hoare(v, low, j);
+    if (i < high) hoare(v, i, high);
+}
+
+static void mark(int *v, int key) {
+    if (key) v[key % WIDTH] = key, mark(v, key / 2);
+}
+
+// An object that is filled whole is private, whatever part a call then touches.
+static void in_scratch(int filled) {
+    int window[WIDTH] = {0}, unread[WIDTH], marks[WIDTH] = {0};
+#pragma prange
+    for (int i = 0; i < ROWS; i++) { // expect: guarded
+        memcpy(window, table + i * WIDTH, filled * sizeof *window);
+        hoare(window, 0, WIDTH - 1);
+        medians[i] = window[WIDTH / 2];
+    }
+    show("Hoare");
+#pragma prange
+    for (int i = 0; i < ROWS; i++) // expect: any
+        mark(unread, table[i]);
+#pragma prange
+    for (int i = 0; i < ROWS; i++) { // expect: unsafe
+        mark(marks, table[i]);
+        medians[i] = marks[3];
+    }
+    show("marks");
+}
+
 int main(void) {
     show("start");
     recursive(ROWS, WIDTH, WIDTH, table);
     recursive(ROWS, WIDTH, WIDTH - 1, table);
     iterative(ROWS, WIDTH, table);
+    in_scratch(WIDTH), in_scratch(WIDTH - 1);
 }
