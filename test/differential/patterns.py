@@ -192,6 +192,8 @@ ACCUMULATIONS = [
     "@byte += $v;",
     "@product *= $v | 1;",
     "@bits ^= $v;",
+    "{ items[2].low += $v; if ($c) items[2].high |= $v; }",
+    "{ items[1].high -= $v; if ($c) items[$k & 1].low = $v; }",
     "@bits |= 1u << ($v & 31);",
     "@bits &= ~(1u << ($v & 15));",
     "@ok = @ok && $c;",

@@ -151,6 +151,7 @@ bool refuse_obstacles(Draft *draft);
 bool hoist_allocations(Draft *draft);
 bool unroll_small_arrays(Draft *draft);
 bool promote_memory(Draft *draft);
+bool gather_bit_fields(Draft *draft);
 bool fix_bounds(Draft *draft);
 bool count_swaps(Draft *draft);
 bool index_moving_pointers(Draft *draft);

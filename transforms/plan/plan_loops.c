@@ -17,6 +17,7 @@ static Stage *const stages[] = {
     hoist_allocations,    // memory that lives for one iteration is scratch
     unroll_small_arrays,  // the elements of a small shared array have fixed addresses
     promote_memory,       // what lies at a fixed address is in a variable
+    gather_bit_fields,    // so is what it contributes to a bit-field there
     fix_bounds,           // its test compares integers
     count_swaps,          // of two buffers that take turns, each access names one
     count_iterations,     // it runs a known number of times
