@@ -16,7 +16,7 @@ typedef struct Cell {
   Loc loc;
   Term *address, *size; // the size is NULL if it is that of `var`
   Term *is_used;        // the host's test that the loop would touch it
-  bool is_written, may_alias;
+  bool is_written, may_alias, is_fenced;
   Term *is_readable, *record; // if the host's test holds, the struct at `record` that it is part of is there
   const Type *record_type;
 } Cell;
@@ -90,7 +90,7 @@ typedef struct Overlap {
   Group *written, *other;
   Term *is_in_place; // the host's test that they may be one array; NULL if they may not
   Map reshaped;      // from accesses to what they are if it holds, where it equates strides
-  bool is_guarded;
+  bool is_guarded, is_fenced;
 } Overlap;
 
 typedef struct Draft {

@@ -1,6 +1,12 @@
 #include "transforms/plan/fences.h"
 
 #include "transforms/plan/probes.h"
+#include "transforms/plan/totals.h"
+
+// A later guard reports the overlap, so this one makes no remark.
+static void add_fence(Draft *draft, const Expr *is_hit, const char *description) {
+  PUSH(draft->plan->steps, (Step){.kind = STEP_GUARD, .test = expr_unary(OP_NOT, is_hit), .description = description});
+}
 
 // Whether an inspection may do more with what it loads than work out an address.
 static bool acts_on_loads(const Draft *draft, const Group *measured) {
@@ -22,19 +28,58 @@ static const Group *rival_of(const Overlap *overlap, const Group *group) {
 
 static Term *host_term(const Draft *draft, Var *var) { return term_variable(draft->scene.terms, var); }
 
-// Where measured stores go is known only afterwards. The sweep does not start if their pointer is seen to lead astray.
-void guard_before_measuring(Draft *draft, const Group *group) {
-  FOR_EACH_REF(overlap, draft->overlaps) {
-    const Group *other = rival_of(overlap, group);
-    if (!other || !group->footprint->writes || !other->footprint->reads || !acts_on_loads(draft, group))
+static Term *lies_within(Term *address, Term *low, Term *high) {
+  return term_and(term_compare(OP_GREATER_EQUAL, address, low), term_compare(OP_LESS, address, high));
+}
+
+static Term *first_store(const Group *group) {
+  const Filter *filter = group->filter;
+  Term *skipped = filter ? term_times(filter->count->role->carried->first, filter->stride) : NULL;
+  return filter ? term_add(group->base, term_add(skipped, filter->start)) : group->base;
+}
+
+void fence_unknown_stores(Draft *draft) {
+  FOR_EACH_REF(overlap, draft->overlaps)
+    for (int side = 0; side < 2; side++) {
+      const Group *group = side ? overlap->other : overlap->written;
+      const Group *other = rival_of(overlap, group);
+      if (!other || overlap->is_fenced || !group->footprint->writes || range_is_known(group, false) ||
+          !other->footprint->reads || !acts_on_loads(draft, group))
+        continue;
+      Term *leads_there = range_is_known(other, false)
+                              ? lies_within(first_store(group), host_term(draft, other->footprint->low),
+                                            host_term(draft, other->footprint->high))
+                              : term_compare(OP_EQUAL, first_store(group), other->base);
+      add_fence(draft, host_test(draft, leads_there), overlap_text(overlap));
+      overlap->is_fenced = true;
+    }
+}
+
+static void fence_cell(Draft *draft, const Access *load) {
+  Accesses stores = LIST_COPY(draft->facts->accesses);
+  FOR_EACH(cell, draft->cells)
+    PUSH(stores, cell_access(draft, cell));
+  Term *is_replaced = draft_constant(draft, 0);
+  FOR_EACH(store, stores) {
+    if (store->reach.ownership != MEMORY_SHARED || store->reach.base == load->reach.base ||
+        !may_meet(draft, store, load))
       continue;
-    Term *leads_there = term_compare(OP_EQUAL, group->base, other->base);
-    if (range_is_known(other, false))
-      leads_there = term_and(term_compare(OP_GREATER_EQUAL, group->base, host_term(draft, other->footprint->low)),
-                             term_compare(OP_LESS, group->base, host_term(draft, other->footprint->high)));
-    const Expr *test = host_test(draft, term_not(leads_there));
-    PUSH(draft->plan->steps, (Step){.kind = STEP_GUARD, .test = test, .description = overlap_text(overlap)});
+    bool is_fixed = store->size && store->size->depth == 0 && store->address->depth == 0;
+    is_replaced = term_or(is_replaced,
+                          is_fixed ? lies_within(load->address, store->address, term_add(store->address, store->size))
+                                   : term_compare(OP_EQUAL, store->reach.base, load->reach.base));
   }
+  if (!term_is(is_replaced, 0))
+    add_fence(draft, host_test(draft, is_replaced), "no store replaces what was loaded before the loop");
+}
+
+void fence_cells_behind(Draft *draft, Term *address) {
+  FOR_EACH(cell, draft->cells)
+    if (!cell->is_fenced && !cell->is_written && !draft_is_trusted(draft) &&
+        CONTAINS(term_parts(address), host_term(draft, cell->var))) {
+      fence_cell(draft, cell_access(draft, cell));
+      cell->is_fenced = true;
+    }
 }
 
 // Counted from the load's base, which may stand for a copy on a GPU.
@@ -79,7 +124,5 @@ void fence_loads(Draft *draft, Fences *fences, Excerpt *excerpt) {
 
 void guard_fences(Draft *draft, const Fences *fences) {
   if (fences->is_hit)
-    PUSH(draft->plan->steps, (Step){.kind = STEP_GUARD,
-                                    .test = expr_unary(OP_NOT, expr_var(fences->is_hit)),
-                                    .description = fences->description});
+    add_fence(draft, expr_var(fences->is_hit), fences->description);
 }

@@ -1,5 +1,5 @@
-// transforms/plan/fences.h: a sweep that measures ranges runs before their guards, so it could act on a subscript that
-// the loop would have replaced by then: trap on it, or follow it for ever. These keep it from loading one.
+// transforms/plan/fences.h: what runs before the guards on overlap could act on a subscript that the loop would have
+// replaced by then: trap on it, or follow it for ever. These keep it from loading one.
 #pragma once
 #include "transforms/plan/sweeps.h"
 
@@ -9,7 +9,10 @@ typedef struct Fences {
   const char *description;
 } Fences;
 
-void guard_before_measuring(Draft *draft, const Group *group);
 // The excerpt then stops before a load from a range that the loop is known to write.
 void fence_loads(Draft *draft, Fences *fences, Excerpt *excerpt);
 void guard_fences(Draft *draft, const Fences *fences); // after the sweep
+
+// Where the range of a store is not known yet, these two can only test where its pointer leads.
+void fence_unknown_stores(Draft *draft);              // before a sweep
+void fence_cells_behind(Draft *draft, Term *address); // before the host loads from there

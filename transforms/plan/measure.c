@@ -88,8 +88,7 @@ static void adopt_measure(Draft *draft, Measure measure, const Expr *is_needed) 
 }
 
 void add_measuring_sweep(Draft *draft, Groups groups, const Expr *is_needed) {
-  FOR_EACH(group, is_needed ? (Groups){0} : groups)
-    guard_before_measuring(draft, group);
+  fence_unknown_stores(draft);
   Sweep *sweep = sweep_new(draft, SWEEP_INSPECT);
   LIST(Measure) measures = {0};
   FOR_EACH(group, groups)

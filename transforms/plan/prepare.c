@@ -3,6 +3,7 @@
 #include "analysis/cost.h"
 #include "ir/walk.h"
 #include "transforms/plan/conflicts.h"
+#include "transforms/plan/fences.h"
 #include "transforms/plan/memory.h"
 #include "transforms/plan/recurrences.h"
 #include "transforms/plan/search.h"
@@ -195,6 +196,8 @@ static void drop_unless_rows_follow(Plan *plan, const Sweep *listing) {
 
 // If they follow row pointers, a GPU must be told of those rows first.
 static bool add_search_and_prefixes(Draft *draft) {
+  if (draft->found || has_scan(draft))
+    fence_unknown_stores(draft);
   const Sweep *listing =
       draft_is_for_gpu(draft) && (draft->found || has_scan(draft)) ? add_sweep_over_rows(draft) : NULL;
   if ((draft->found && !add_search_sweep(draft)) || !add_prefix_sweeps(draft))

@@ -89,9 +89,12 @@ bool looks_like_scratch(const Draft *draft, Accesses accesses) {
   bool is_read = false;
   FOR_EACH(access, draft->facts->accesses)
     is_read |= first && !access->is_write && CONTAINS(pointer_origins(access->address), first->reach.base);
-  return is_read && !CONTAINS(term_parts(first->address), draft->facts->loop->counter) &&
-         (first == accesses.items[0] ||
-          reads_are_covered(draft->facts, with_natural_lengths(draft, accesses, &(Room){0}), NULL));
+  if (!is_read || CONTAINS(term_parts(first->address), draft->facts->loop->counter))
+    return false;
+  Accesses natural = with_natural_lengths(draft, accesses, &(Room){0}), opening = natural;
+  opening.count = list_find((const void *)accesses.items, accesses.count, first) + 1;
+  return opening.count == 1 || reads_are_covered(draft->facts, natural, NULL) ||
+         reads_are_covered(draft->facts, opening, NULL) == draft_constant(draft, 1);
 }
 
 static Term *coverage_test(Draft *draft, Accesses accesses) {
@@ -122,7 +125,8 @@ static bool privatize(Draft *draft, Accesses accesses, Accesses as_assumed, Room
   if (!room.is_assumed && !span_of(draft, writes, &room.least, &room.end))
     room = (Room){draft_constant(draft, 0), size, .lengths = room.lengths};
   bool needs_inspection = !room.end || room.is_assumed || room.lengths.count || (leftovers && leftovers->stamped.count);
-  if (!is_covered || (is_seen && !leftovers) || (needs_inspection && !looks_like_scratch(draft, accesses)))
+  if (!is_covered || term_is(is_covered, 0) || (is_seen && !leftovers) ||
+      (needs_inspection && !looks_like_scratch(draft, accesses)))
     return false;
   Group *group = group_new(draft, GROUP_PRIVATE, accesses);
   group->leftovers = leftovers;

@@ -4,8 +4,8 @@
 #include "analysis/polynomial.h"
 #include "ir/print.h"
 #include "ir/walk.h"
+#include "transforms/plan/fences.h"
 #include "transforms/plan/memory.h"
-#include "transforms/plan/sweeps.h"
 
 #include <string.h>
 
@@ -141,6 +141,7 @@ static Cell *cell_new(Draft *draft, Accesses same, Term *is_readable) {
 }
 
 static const Expr *place_of(Draft *draft, const Cell *cell) {
+  fence_cells_behind(draft, cell->address);
   Var *pointer = block_define(host_code(draft), format("%s_at", cell->var->name),
                               host_value(draft, type_pointer(cell->var->type), cell->address));
   Expr *place = arena_copy(expr_deref(expr_var(pointer)), sizeof *place);

@@ -86,6 +86,15 @@ void pairs(int n, int m, const int *a, int *tally, int side, int *out) {
     }
 }
 
+void reshaped(int n, int height, int width, const int *a, int *grid, int *out) {
+#pragma prange
+    for (int i = 0; i < n; i++) { // expect: accepted
+        for (int j = 0; j < height * width; j++) grid[j] = j ? grid[j - 1] + a[i] : 0;
+        for (int r = 0; r < height; r++)
+            for (int c = 0; c < width; c++) out[i] += grid[r * width + c] * (r + c);
+    }
+}
+
 // Each of these reads an element that an earlier iteration may have left.
 void stale(int n, int m, const int *a, int *out) {
     int past[64] = {0}, skipped[64] = {0}, early[64] = {0};
@@ -134,5 +143,6 @@ int main(void) {
     brackets(N, M, a, out), show(out, N);
     spans(N, M, a, out), show(out, N);
     pairs(N, M, a, scratch, 4, out), show(out, N), show(scratch, M);
+    reshaped(N, 4, 5, a, scratch, out), show(out, N), show(scratch, M);
     stale(N, M, a, out), show(out, N);
 }

@@ -26,6 +26,21 @@ static void to_the_root(int n, int *out, const int *parent) {
     }
 }
 
+static void filtered(int n, int *out, const int *place, const int *index) {
+    int count = 0;
+#pragma prange
+    for (int i = 0; i < n; i++) // expect: guarded
+        if (i != n - 1) out[count++] = place[place[index[i]]];
+}
+
+static void through_a_cursor(int n, int *out, int *cursor, const int *same, const int *place) {
+#pragma prange
+    for (int i = 0; i < n; i++) { // expect: guarded
+        *cursor = n - 1 - i;
+        out[i] = place[place[*same]];
+    }
+}
+
 static void in_place(int n, int m, int in_stride, int out_stride, const int *in, int *out) {
 #pragma prange
     for (int i = 0; i < n; i++) // expect: guarded
@@ -54,6 +69,15 @@ int main(void) {
     to_the_root(N, out, list), show("tree", out);
     for (int i = 1; i < N; i++) list[i] = i;
     to_the_root(N, list, list), show("cycles until written", list);
+
+    for (int i = 0; i < N; i++) list[i] = i;
+    filtered(N, out, table, list), show("filter", out);
+    for (int i = 1; i < N; i++) list[i] = 1 << 30;
+    filtered(N, list + 1, table, list), show("filter into its subscripts", list);
+
+    int cursor = 1 << 30, fixed = 3;
+    through_a_cursor(N, out, &cursor, &cursor, table), show("cursor", out);
+    through_a_cursor(N, out, &cursor, &fixed, table), show("fixed", out);
 
     in_place(20, 8, 10, 10, table, table), show("same strides", table);
     in_place(20, 8, 9, 10, table, table), show("other strides", table);
