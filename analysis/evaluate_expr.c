@@ -83,6 +83,16 @@ static void bound_by_table(Term *value, const Access *access) {
     value->range = range;
 }
 
+// Of those from `first` on.
+static bool may_follow_store(const Evaluator *evaluator, const Access *load, int first) {
+  for (int i = first; i < evaluator->stores.count; i++) {
+    const Access *store = evaluator->stores.items[i].access;
+    if (!store || !contexts_are_opposite(store->context, load->context))
+      return true;
+  }
+  return first > evaluator->stores.count;
+}
+
 static Term *loaded_value(Evaluator *evaluator, Access *access, const Type *type) {
   int version = 0, depth = 1;
   evaluator->budget -= evaluator->stores.count / 4;
@@ -107,7 +117,7 @@ static Term *loaded_value(Evaluator *evaluator, Access *access, const Type *type
     value->load = MAKE(Load, .reach = access->reach, .stores_before = evaluator->stores.count);
     bound_by_table(value, access);
   }
-  value->load->spans_store |= value->load->stores_before != evaluator->stores.count;
+  value->load->spans_store |= may_follow_store(evaluator, access, value->load->stores_before);
   return value;
 }
 

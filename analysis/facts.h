@@ -147,6 +147,7 @@ bool context_is_within(const Context *inner, const Context *outer);
 bool context_is_in_loop(const Context *context, const LoopFacts *loop);
 LoopFacts *context_loop(const Context *context); // the innermost
 const Context *context_common(const Context *a, const Context *b);
+bool contexts_are_opposite(const Context *a, const Context *b); // they lie in the two arms of a test
 
 bool term_varies_with(Term *term, const LoopFacts *loop); // as `loop` goes on and the loops inside it stand still
 bool term_depends_on(Term *term, const Var *var);         // on what an earlier iteration of some loop left in it

@@ -27,6 +27,18 @@ const Context *context_common(const Context *a, const Context *b) {
   return a;
 }
 
+static Term *first_condition_below(const Context *outer, const Context *context) {
+  while (context != outer && context->parent != outer)
+    context = context->parent;
+  return context == outer || context->is_assertion ? NULL : context->condition;
+}
+
+bool contexts_are_opposite(const Context *a, const Context *b) {
+  const Context *common = context_common(a, b);
+  Term *ours = first_condition_below(common, a), *theirs = first_condition_below(common, b);
+  return ours && theirs && term_not(ours) == theirs;
+}
+
 const Context *context_without_assertions(const Context *context) {
   while (context && context->is_assertion)
     context = context->parent;

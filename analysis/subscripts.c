@@ -325,6 +325,10 @@ const Offset *access_offset(const Facts *facts, Access *access) {
   return access->offset = arena_copy(&offset, sizeof offset);
 }
 
+Term *plain_address(const Facts *facts, Access *access) {
+  return term_add(access->reach.base, polynomial_term(facts->scene->terms, access_offset(facts, access)->polynomial));
+}
+
 bool access_is_affine(const Facts *facts, Access *access) {
   if (!access->size || !access->reach.base || !term_is_affine(access->size))
     return false;

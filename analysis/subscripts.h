@@ -11,6 +11,7 @@ typedef struct Offset {
 } Offset;
 
 const Offset *access_offset(const Facts *facts, Access *access);
+Term *plain_address(const Facts *facts, Access *access); // as it is if that test holds
 
 typedef struct Dimension {
   Term *stride;

@@ -37,6 +37,7 @@ HEADERS = [
     "for (unsigned i = n; i-- > 0;)",
     "2:for (size_t i = 0; i < (size_t)n; i++)",
     "for (size_t i = n; i > 0; i--)",
+    "for (size_t i = m % 4; i < (size_t)n; i++)",
     "for (unsigned char i = 3; i < n; i += 2)",
     "for ($T *p = a; p < a + n; p++)",
     "for ($T *p = a + n; p != a; --p)",

@@ -46,13 +46,21 @@ const Expr *induction_value(Draft *draft, const Carried *carried, const Expr *it
   return stepped(draft, first, iteration, carried->step, carried->may_wrap);
 }
 
+// What changes only as the loop is left stands still till then, but needs its first value to be counted so.
+bool is_induction(const Draft *draft, const Carried *carried) {
+  FOR_EACH(late, draft->late)
+    if (carried->step && term_is(carried->step, 0) && stmt_mentions(map_get(&draft->arrivals, late), carried->var))
+      return false;
+  return carried->step != NULL;
+}
+
 // The body gets a copy of each induction variable that it steps, so only the loop's `step` changes the real one.
 static bool step_in_head(Draft *draft) {
   Stmt *loop = draft->loop;
   bool has_changed = false;
   FOR_EACH_REF(carried, draft->facts->loop->carried) {
     Var *var = carried->var;
-    if (!carried->step || !stmt_writes(loop->body, var) || stmt_writes(loop->test, var))
+    if (!is_induction(draft, carried) || !stmt_writes(loop->body, var) || stmt_writes(loop->test, var))
       continue;
     Var *copy = var_clone(var);
     stmt_substitute(BLOCK(loop->body, loop->step), var, expr_var(copy));

@@ -16,8 +16,10 @@ typedef struct Cell {
   Loc loc;
   Term *address, *size; // the size is NULL if it is that of `var`
   Term *is_used;        // the host's test that the loop would touch it
-  bool is_written, may_alias, is_fenced;
-  Term *is_readable, *record; // if the host's test holds, the struct at `record` that it is part of is there
+  bool is_written, may_alias;
+  bool follows_store, is_fenced; // of any memory, in the iteration; see fences.h
+  bool is_doubtful;              // only a guard says that stores from its own base miss it
+  Term *is_readable, *record;    // if the host's test holds, the struct at `record` that it is part of is there
   const Type *record_type;
 } Cell;
 
@@ -222,6 +224,7 @@ const Expr *captured_expr(const Draft *draft, const Expr *expr);
 // ---- count.c
 
 bool require_countable_loops(Draft *draft); // guards what the trip counts rest on
+bool is_induction(const Draft *draft, const Carried *carried);
 const Expr *induction_value(Draft *draft, const Carried *carried, const Expr *iteration);
 bool is_read_after_loop(const Draft *draft, const Var *var);
 

@@ -73,13 +73,30 @@ static void fence_cell(Draft *draft, const Access *load) {
     add_fence(draft, host_test(draft, is_replaced), "no store replaces what was loaded before the loop");
 }
 
-void fence_cells_behind(Draft *draft, Term *address) {
+static bool mentions_cell(const Draft *draft, Term *term, const Cell *cell) {
+  return CONTAINS(term_parts(term), host_term(draft, cell->var));
+}
+
+void fence_cells_behind(Draft *draft, const Cell *later) {
   FOR_EACH(cell, draft->cells)
     if (!cell->is_fenced && !cell->is_written && !draft_is_trusted(draft) &&
-        CONTAINS(term_parts(address), host_term(draft, cell->var))) {
+        (mentions_cell(draft, later->address, cell) ||
+         (cell->follows_store && mentions_cell(draft, later->is_readable, cell)))) {
       fence_cell(draft, cell_access(draft, cell));
       cell->is_fenced = true;
     }
+}
+
+bool rests_on_doubtful_cell(const Draft *draft, const Access *access) {
+  FOR_EACH(cell, draft->cells) {
+    bool is_used = cell->is_doubtful && mentions_cell(draft, access->address, cell);
+    for (const Context *context = access->context; context && cell->is_doubtful && cell->follows_store;
+         context = context->parent)
+      is_used |= context->condition && mentions_cell(draft, context->condition, cell);
+    if (is_used)
+      return true;
+  }
+  return false;
 }
 
 // Counted from the load's base, which may stand for a copy on a GPU.

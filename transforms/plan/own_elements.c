@@ -90,7 +90,7 @@ static void keep_in_variable(Draft *draft, Accesses same) {
 static bool keep_one_in_variable(Draft *draft) {
   FOR_EACH(first, draft->facts->accesses) {
     if (!(is_plain_store(first) || is_plain_load(first)) || first->reach.ownership != MEMORY_SHARED ||
-        first->address->depth != 1 || !term_is_predictable(first->address))
+        first->address->depth != 1 || !term_is_predictable(plain_address(draft->facts, first)))
       continue;
     Accesses same = accesses_of_element(draft, first);
     if (is_subscript_of_store(draft, same)) {

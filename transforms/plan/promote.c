@@ -26,29 +26,39 @@ static Accesses accesses_at(const Facts *facts, const Access *model) {
   return same;
 }
 
-// As a memcpy into scratch does. Its size has wrapped, so analysis cannot tell that it surely meets the access.
+// As a store into scratch does. If a size or subscript has wrapped, analysis cannot tell that it surely meets the
+// access.
 static bool refills_before(const Draft *draft, const Access *write, const Access *access) {
-  return write->is_write && write->is_argument && write->order < access->order &&
-         !term_varies_with(write->address, draft->facts->loop);
+  FOR_EACH(earlier, draft->facts->accesses)
+    if (!earlier->is_write && earlier->reach.base == write->reach.base && earlier->order < write->order &&
+        !write->is_argument)
+      return false;
+  return write->is_write && write->order < access->order && !term_varies_with(write->address, draft->facts->loop);
 }
 
-// A load is promoted on the hope that subscripts which depend on data will miss it. find_overlaps has the last word.
-static bool is_left_alone(const Draft *draft, Accesses same) {
+// Whether other accesses from the same base keep out of some memory. A load is promoted on the hope that subscripts
+// which depend on data will miss it; find_overlaps has the last word.
+typedef enum Solitude { DISTURBED, HOPEFULLY_ALONE, ALONE } Solitude;
+
+static Solitude solitude_of(const Draft *draft, Accesses same) {
   Access *model = same.items[0];
   bool is_written = any_write(same);
+  Solitude solitude = ALONE;
   FOR_EACH(other, draft->facts->accesses) {
     if (other->reach.base != model->reach.base || CONTAINS(same, other) || (!is_written && !other->is_write) ||
         !types_may_alias(draft->unit, model->reach.type, other->reach.type))
       continue;
     FOR_EACH(access, same) {
       Dependence dependence = dependence_anywhere(draft->facts, access, other);
-      bool is_apart = dependence.kind == DEPENDENCE_NONE && term_is(dependence.guard, 1);
+      if (dependence.kind == DEPENDENCE_NONE && term_is(dependence.guard, 1))
+        continue;
       bool is_hopeful = dependence.kind == DEPENDENCE_NONE || (!is_written && dependence.kind == DEPENDENCE_ON_DATA);
-      if (!is_apart && (!is_hopeful || refills_before(draft, other, access)))
-        return false;
+      if (!is_hopeful || refills_before(draft, other, access))
+        return DISTURBED;
+      solitude = HOPEFULLY_ALONE;
     }
   }
-  return !is_written || !is_lent_to_unknown_code(draft, model->reach.base);
+  return is_written && is_lent_to_unknown_code(draft, model->reach.base) ? DISTURBED : solitude;
 }
 
 // The start of the struct that the access selects a field of.
@@ -133,15 +143,17 @@ static Cell *cell_new(Draft *draft, Accesses same, Term *is_readable) {
                     .is_readable = is_readable, .is_written = any_write(same), .record = record_address(model),
                     .record_type = lvalue_root(model->expr)->type);
   cell->var->is_temporary = false;
-  FOR_EACH(access, same)
+  FOR_EACH(access, same) {
     cell->may_alias |= !access->reach.type;
+    cell->follows_store |= access->is_after_any_store;
+  }
   map_put(&draft->names, cell->var, text);
   PUSH(draft->cells, cell);
   return cell;
 }
 
 static const Expr *place_of(Draft *draft, const Cell *cell) {
-  fence_cells_behind(draft, cell->address);
+  fence_cells_behind(draft, cell);
   Var *pointer = block_define(host_code(draft), format("%s_at", cell->var->name),
                               host_value(draft, type_pointer(cell->var->type), cell->address));
   Expr *place = arena_copy(expr_deref(expr_var(pointer)), sizeof *place);
@@ -186,13 +198,14 @@ static Cell *known_cell(const Draft *draft, const Access *access) {
   return NULL;
 }
 
-static void promote_load(Draft *draft, Accesses same, Map *replacements) {
+static void promote_load(Draft *draft, Accesses same, Solitude solitude, Map *replacements) {
   Term *when = cover(draft, &same);
   if (!same.count || term_is(when, 0))
     return;
   Cell *cell = known_cell(draft, same.items[0]);
   if (!cell || cell->is_readable != when) {
     cell = cell_new(draft, same, when);
+    cell->is_doubtful = solitude != ALONE;
     load_early(draft, cell, place_of(draft, cell));
     draft_remark(draft, (Remark){.kind = REMARK_INVARIANT,
                                  .loc = cell->loc,
@@ -257,12 +270,15 @@ static bool promote_once(Draft *draft, bool takes_writes) {
     Accesses same = accesses_at(draft->facts, access);
     FOR_EACH(other, same)
       map_put(&seen, other, other);
-    if (any_write(same) != takes_writes || is_row_of_scratch(draft, access) || !is_left_alone(draft, same))
+    if (any_write(same) != takes_writes || is_row_of_scratch(draft, access) || rests_on_doubtful_cell(draft, access))
+      continue;
+    Solitude solitude = solitude_of(draft, same);
+    if (solitude == DISTURBED)
       continue;
     if (takes_writes)
       promote_written(draft, same, &replacements, &flagged);
     else
-      promote_load(draft, same, &replacements);
+      promote_load(draft, same, solitude, &replacements);
   }
   if (!replacements.count)
     return false;

@@ -51,9 +51,9 @@ typedef struct Recurrence {
   bool starts_unset; // the first iteration has no previous element
 } Recurrence;
 
-static bool is_at(const Access *access, const Access *model, Term *address) {
+static bool is_at(const Facts *facts, Access *access, const Access *model, Term *address) {
   return is_element(access) && access->reach.base == model->reach.base && access->expr->type == model->expr->type &&
-         term_is(term_difference(access->address, address), 0);
+         term_is(term_difference(plain_address(facts, access), address), 0);
 }
 
 static bool never_meet(const Facts *facts, Access *a, Access *b) {
@@ -80,14 +80,23 @@ static bool always_happens(const Draft *draft, Accesses accesses) {
   return false;
 }
 
+static bool is_read_too(const Facts *facts, const Access *write) {
+  FOR_EACH(access, facts->accesses)
+    if (!access->is_write && access->reach.base == write->reach.base && access->address != write->address)
+      return true;
+  return false;
+}
+
 static bool find_recurrence(Draft *draft, Access *write, Recurrence *recurrence) {
   const Facts *facts = draft->facts;
-  Term *counter = facts->loop->counter, *previous = term_replace(write->address, counter, term_plus(counter, -1));
-  Term *stride = term_difference(write->address, previous);
-  if (stride->depth > 0 || term_is(stride, 0) || write->address->depth != 1 || !term_is_predictable(write->address))
+  if (write->address->depth != 1 || !is_read_too(facts, write))
+    return false;
+  Term *counter = facts->loop->counter, *own = plain_address(facts, write);
+  Term *previous = term_replace(own, counter, term_plus(counter, -1)), *stride = term_difference(own, previous);
+  if (stride->depth > 0 || term_is(stride, 0) || !term_is_predictable(own))
     return false;
   FOR_EACH(access, facts->accesses)
-    if (is_at(access, write, access->is_write ? write->address : previous) &&
+    if (is_at(facts, access, write, access->is_write ? own : previous) &&
         (access->is_write || !CONTAINS(draft->recurrent, write->reach.base) ||
          !affine_implies(facts->scene, access->context, term_not(term_truth(counter)))))
       PUSH(*(access->is_write ? &recurrence->writes : &recurrence->reads), access);
@@ -98,7 +107,7 @@ static bool find_recurrence(Draft *draft, Access *write, Recurrence *recurrence)
   if (!recurrence->reads.count)
     return false;
   FOR_EACH(access, facts->accesses)
-    if (!access->is_write && is_at(access, write, write->address) && comes_after_another(access, recurrence->writes))
+    if (!access->is_write && is_at(facts, access, write, own) && comes_after_another(access, recurrence->writes))
       PUSH(recurrence->rereads, access);
   FOR_EACH(other, facts->accesses)
     if (other->is_write && !CONTAINS(recurrence->writes, other) &&
@@ -108,7 +117,7 @@ static bool find_recurrence(Draft *draft, Access *write, Recurrence *recurrence)
   if (always_happens(draft, recurrence->writes))
     return true;
   FOR_EACH(access, facts->accesses)
-    if (!recurrence->old && is_at(access, write, write->address))
+    if (!recurrence->old && is_at(facts, access, write, own))
       recurrence->old = access;
   return recurrence->old && !recurrence->old->is_write && always_runs(draft, recurrence->old->context);
 }
@@ -141,9 +150,13 @@ static bool accumulates(Draft *draft, const Var *running) {
 
 static bool try_previous_element(Draft *draft, const Recurrence *found) {
   Recurrence recurrence = *found;
-  const Access *read = recurrence.reads.items[0];
+  Access *read = recurrence.reads.items[0];
   const Type *type = read->expr->type;
-  Term *first = term_replace(read->address, draft->facts->loop->counter, draft_constant(draft, 0));
+  Term *first = term_replace(plain_address(draft->facts, read), draft->facts->loop->counter, draft_constant(draft, 0));
+  Term *is_plain = draft_constant(draft, 1);
+  FOR_EACH(access, draft->facts->accesses)
+    if (access->reach.base == read->reach.base && is_element(access))
+      is_plain = term_and(is_plain, access_offset(draft->facts, access)->is_valid);
   // If the first iteration may not read the element before its own, only the loop can load that.
   Var *number = NULL, *before = var_new("previous", type);
   Stmt *original = stmt_clone(draft->loop, NULL);
@@ -168,6 +181,7 @@ static bool try_previous_element(Draft *draft, const Recurrence *found) {
     return false;
   }
   PUSH(draft->recurrent, read->reach.base);
+  draft_require(draft, is_plain, format("the subscripts of '%s' do not wrap", base_name(draft, read)));
   const Expr *value = expr_zero(type);
   if (recurrence.starts_unset || number) {
     PUSH(draft->unset, recurrence.running);

@@ -112,8 +112,8 @@ bool mark_exits(Draft *draft) {
   ExitMarking marking = {loop, stmt_block()};
   Stmt *if_found = stmt_block();
   FOR_EACH_REF(carried, draft->facts->loop->carried) {
-    steps_plainly &= carried->step ? !stmt_writes(loop->body, carried->var) : !stmt_writes(loop->step, carried->var);
-    if (!carried->step || !is_read_after_loop(draft, carried->var))
+    steps_plainly &= !stmt_writes(is_induction(draft, carried) ? loop->body : loop->step, carried->var);
+    if (!is_induction(draft, carried) || !is_read_after_loop(draft, carried->var))
       continue;
     Var *at_exit = draft_variable(draft, format("%s_at_exit", carried->var->name), carried->var->type);
     block_add(marking.at_exit, stmt_set(at_exit, expr_var(name_in_body(loop, carried->var))));

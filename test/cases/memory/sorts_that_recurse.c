@@ -42,6 +42,19 @@ static void merge_sort(int *v, int n) {
     while (i < half) v[k++] = left[i++];
 }
 
+static void merge_sort_beside(int *v, int *spare, int first, int end) {
+    if (end - first < 2) return;
+    int middle = (first + end) / 2, i = first, j = middle, k = first;
+    merge_sort_beside(v, spare, first, middle);
+    merge_sort_beside(v, spare, middle, end);
+    while (i < middle && j < end)
+        if (v[i] <= v[j]) spare[k++] = v[i++];
+        else spare[k++] = v[j++];
+    while (i < middle) spare[k++] = v[i++];
+    while (j < end) spare[k++] = v[j++];
+    for (k = first; k < end; k++) v[k] = spare[k];
+}
+
 // It also writes the element after the n that it is given.
 static void spill(int *v, int n) {
     if (n < 1) return;
@@ -58,6 +71,11 @@ static void recursive(int rows, int width, int stride, int *v) {
     for (int i = 0; i < rows; i++) // expect: guarded
         merge_sort(v + i * stride, width);
     show("merge sort");
+    static int spare[ROWS * WIDTH];
+#pragma prange
+    for (int i = 0; i < rows; i++) // expect: guarded
+        merge_sort_beside(v, spare, i * stride, i * stride + width);
+    show("merge sort with a second array");
 #pragma prange
     for (int i = 0; i < rows; i++) // expect: any
         spill(v + i * stride, width);

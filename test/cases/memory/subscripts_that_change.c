@@ -41,6 +41,22 @@ static void through_a_cursor(int n, int *out, int *cursor, const int *same, cons
     }
 }
 
+static void through_its_first(int n, int *out, int *a, const int *where, const int *place) {
+#pragma prange
+    for (int i = 0; i < n; i++) { // expect: guarded
+        a[where[i]] = i;
+        out[i] = place[a[0]];
+    }
+}
+
+static void under_a_flag(int n, int *out, int *flags, const int *is_set, const int *weight) {
+#pragma prange
+    for (int i = 0; i < n; i++) { // expect: guarded
+        flags[i] = 0;
+        out[i] = *is_set ? *weight : i;
+    }
+}
+
 static void in_place(int n, int m, int in_stride, int out_stride, const int *in, int *out) {
 #pragma prange
     for (int i = 0; i < n; i++) // expect: guarded
@@ -78,6 +94,13 @@ int main(void) {
     int cursor = 1 << 30, fixed = 3;
     through_a_cursor(N, out, &cursor, &cursor, table), show("cursor", out);
     through_a_cursor(N, out, &cursor, &fixed, table), show("fixed", out);
+
+    list[0] = 1 << 30;
+    through_its_first(N - 1, out, list, (int[N]){0}, table), show("first replaced", out);
+    through_its_first(N - 1, out, list, table, table), show("first kept", out);
+    list[0] = 1;
+    under_a_flag(N, out, list, list, NULL), show("flag cleared", out);
+    under_a_flag(N, out, list, &fixed, &fixed), show("flag set", out);
 
     in_place(20, 8, 10, 10, table, table), show("same strides", table);
     in_place(20, 8, 9, 10, table, table), show("other strides", table);
