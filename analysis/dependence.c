@@ -302,6 +302,11 @@ Dependence dependence_anywhere(const Facts *facts, Access *first, Access *second
                 first, second);
 }
 
+bool never_meet(const Facts *facts, Access *first, Access *second) {
+  Dependence dependence = dependence_anywhere(facts, first, second);
+  return dependence.kind == DEPENDENCE_NONE && term_is(dependence.guard, 1);
+}
+
 Dependence dependence_within(const Facts *facts, const LoopFacts *loop, Access *first, Access *second) {
   return answer(&(Question){.facts = facts, .loop = loop, .includes_same_iteration = true}, first, second);
 }

@@ -23,6 +23,7 @@ typedef struct Dependence {
 Dependence dependence_across(const Facts *facts, const LoopFacts *loop, Access *first, Access *second);
 // Between any iterations of the marked loop, equal or not.
 Dependence dependence_anywhere(const Facts *facts, Access *first, Access *second);
+bool never_meet(const Facts *facts, Access *first, Access *second); // by that question, with no guard
 // The same for `loop`, within one iteration of the loops around it.
 Dependence dependence_within(const Facts *facts, const LoopFacts *loop, Access *first, Access *second);
 

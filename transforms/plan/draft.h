@@ -102,9 +102,10 @@ typedef struct Draft {
   Plan *plan;
   const Remark *refusal;
   bool is_wavefront, takes_rows_for_even;
-  bool is_for_host;   // an earlier draft has found that no GPU can take it
-  bool is_distrusted; // an earlier draft has found that `independent` must not drop the guards
-  bool is_doubtful;   // a guard may fail although the arrays are apart
+  bool is_for_host;        // an earlier draft has found that no GPU can take it
+  bool is_distrusted;      // an earlier draft has found that `independent` must not drop the guards
+  bool needs_first_values; // an earlier draft was refused while some arrived late
+  bool is_doubtful;        // a guard may fail although the arrays are apart
 
   // The code. The prologue runs first, and the epilogue after the main sweep; `finish` and `write_back` end it.
   Stmt *prologue, *loop, *epilogue, *finish, *write_back;

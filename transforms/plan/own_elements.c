@@ -24,8 +24,7 @@ static bool is_plain_load(const Access *load) {
 }
 
 static bool never_meets(const Draft *draft, Access *element, Access *other) {
-  Dependence dependence = dependence_anywhere(draft->facts, element, other);
-  return other->reach.base == element->reach.base && dependence.kind == DEPENDENCE_NONE && term_is(dependence.guard, 1);
+  return other->reach.base == element->reach.base && never_meet(draft->facts, element, other);
 }
 
 // Then an inspection of rows takes the array as a whole, and no row may lead into it.

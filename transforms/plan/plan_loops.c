@@ -76,6 +76,12 @@ static const char *cause_to_leave_gpu(const Draft *draft) {
   return may_be_taken ? refusal->text : draft->plan->host_only;
 }
 
+// To look ahead may cost a serial pass, so it is only the second choice.
+static bool may_gain_by_looking_ahead(const Draft *draft) {
+  return draft->refusal && draft->late.count && !draft->needs_first_values && !draft->groups.count &&
+         !draft_is_fused(draft);
+}
+
 static Verdict run_stages(Draft *draft) {
   bool is_planned = true;
   for (int i = 0; i < COUNT_OF(stages) && is_planned; i++) {
@@ -85,12 +91,13 @@ static Verdict run_stages(Draft *draft) {
   drop_empty_steps(draft->plan);
   affine_release(&draft->scene);
   const char *cause = cause_to_leave_gpu(draft);
-  if (cause || (!is_planned && !draft->refusal)) {
+  if (cause || (!is_planned && !draft->refusal) || may_gain_by_looking_ahead(draft)) {
     Draft *again = draft_new(draft->unit, draft->sources);
     again->is_wavefront = again->is_doubtful = draft->is_wavefront;
     again->takes_rows_for_even = draft->takes_rows_for_even;
     again->is_for_host = draft->is_for_host || cause;
     again->plan->host_only = cause ? cause : draft->plan->host_only;
+    again->needs_first_values = draft->needs_first_values || may_gain_by_looking_ahead(draft);
     again->is_distrusted = draft->is_distrusted;
     again->plan->clauses.independent = draft_is_trusted(again);
     again->plan->symbol = draft->plan->symbol;

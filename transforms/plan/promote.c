@@ -5,6 +5,7 @@
 #include "ir/print.h"
 #include "ir/walk.h"
 #include "transforms/plan/fences.h"
+#include "transforms/plan/look_ahead.h"
 #include "transforms/plan/memory.h"
 
 #include <string.h>
@@ -75,14 +76,41 @@ static bool is_known_to_exist(const Draft *draft, const Access *access) {
          offset->value + access->size->value <= reach_provenance(&draft->scene, access->reach)->valid_bytes;
 }
 
+static Accesses accesses_of_record(const Facts *facts, const Access *model) {
+  Accesses found = {0};
+  FOR_EACH(access, facts->accesses)
+    if (is_fixed_scalar(access) && lvalue_root(access->expr)->type == lvalue_root(model->expr)->type &&
+        record_address(access) == record_address(model))
+      PUSH(found, access);
+  return found;
+}
+
+// As in `if (is_first || x < *least) *least = x`, where either the read or the write happens.
+static bool one_always_happens(Draft *draft, Accesses accesses) {
+  const LoopFacts *loop = draft->facts->loop;
+  Term *any = draft_constant(draft, 0);
+  FOR_EACH(access, accesses) {
+    Term *happens = draft_constant(draft, context_loop(access->context) == loop &&
+                                              context_is_within(access->context, loop->inside));
+    for (const Context *context = access->context; context != loop->inside && !term_is(happens, 0);
+         context = context->parent)
+      happens = term_and(happens, context->condition);
+    any = term_or(any, happens);
+  }
+  return affine_implies(&draft->scene, loop->inside, any);
+}
+
 // The host's test that the memory can be read: the loop would surely touch it, or another field of its struct.
 static Term *when_readable(Draft *draft, const Access *model) {
   Term *when = draft_constant(draft, is_known_to_exist(draft, model)), *record = record_address(model);
-  FOR_EACH(access, draft->facts->accesses) {
-    if (term_is(when, 1) || !is_fixed_scalar(access) ||
-        lvalue_root(access->expr)->type != lvalue_root(model->expr)->type || record_address(access) != record)
-      continue;
-    Term *reached = affine_when_reached(&draft->scene, access_outside_own_test(access)->context, NULL);
+  Accesses fields = term_is(when, 1) ? (Accesses){0} : accesses_of_record(draft->facts, model);
+  LIST(const Context *) contexts = {0};
+  FOR_EACH(access, fields)
+    PUSH(contexts, access_outside_own_test(access)->context);
+  if (draft->needs_first_values && one_always_happens(draft, fields))
+    PUSH(contexts, draft->facts->loop->inside);
+  FOR_EACH(context, contexts) {
+    Term *reached = term_is(when, 1) ? NULL : affine_when_reached(&draft->scene, context, NULL);
     if (reached && !CONTAINS(term_parts(when), reached))
       when = term_or(when, reached);
   }
@@ -98,35 +126,6 @@ static bool locates_something(const Draft *draft, Accesses same) {
       if (!access->is_write && CONTAINS(term_parts(other->address), access->value))
         return true;
   return false;
-}
-
-// The host runs a slice of the loop until that reaches the memory, which is mostly at once. NULL if it cannot.
-static Term *look_ahead(Draft *draft, Accesses same) {
-  const LoopFacts *loop = draft->facts->loop;
-  if (!loop_is_exact(loop) || draft->late.count || stmt_has_kind(draft->loop, STMT_ALLOCATE))
-    return NULL;
-  Var *is_reached = var_new("is_reached", type_int());
-  Sweep trial = {.body = stmt_block()};
-  FOR_EACH(access, same) {
-    if (comes_after_another(access, same))
-      continue;
-    Excerpt *excerpt = excerpt_locating(draft, access);
-    FOR_EACH(input, excerpt->slice->accesses)
-      if (input->is_after_any_store)
-        return NULL;
-    if (excerpt->slice->failure)
-      return NULL;
-    map_put(&excerpt->additions, access->stmt,
-            stmt_if(access_condition(access), stmt_set(is_reached, expr_long(1)), NULL));
-    sweep_add_excerpt(draft, &trial, excerpt, true);
-  }
-  capture_functions(draft, trial.body);
-  const Expr *base = expr_var(same.items[0]->reach.base->var);
-  Stmt *search = stmt_counting_loop(draft->index, expr_long(0), host_number(draft, "most", loop->trips), trial.body);
-  search->value = expr_binary(OP_AND_THEN, search->value, expr_unary(OP_NOT, expr_var(is_reached)));
-  block_add(host_code(draft), stmt_declare(is_reached, expr_zero(type_int())));
-  block_add(host_code(draft), stmt_if(base, stmt_clone(search, NULL), NULL));
-  return term_truth(term_variable(draft->scene.terms, is_reached));
 }
 
 static const char *identifier_for(const Expr *lvalue, const Var *base) {
@@ -178,7 +177,10 @@ static Accesses those_within(Draft *draft, Accesses accesses, Term *condition) {
 static Term *cover(Draft *draft, Accesses *same) {
   Term *when = when_readable(draft, same->items[0]);
   Accesses within = those_within(draft, *same, when);
-  Term *is_reached = within.count < same->count && locates_something(draft, *same) ? look_ahead(draft, *same) : NULL;
+  bool is_needed_early = (draft->needs_first_values && any_write(*same)) || locates_something(draft, *same);
+  Term *is_reached = within.count < same->count && is_needed_early
+                         ? look_ahead(draft, accesses_of_record(draft->facts, same->items[0]))
+                         : NULL;
   if (!is_reached)
     *same = within;
   return is_reached ? is_reached : when;

@@ -56,11 +56,6 @@ static bool is_at(const Facts *facts, Access *access, const Access *model, Term 
          term_is(term_difference(plain_address(facts, access), address), 0);
 }
 
-static bool never_meet(const Facts *facts, Access *a, Access *b) {
-  Dependence dependence = dependence_anywhere(facts, a, b);
-  return dependence.kind == DEPENDENCE_NONE && term_is(dependence.guard, 1);
-}
-
 // Whether it and another lie in the two arms of an `if` that always runs.
 static bool has_twin(const Draft *draft, const Access *access, Accesses others) {
   const Context *arm = context_without_assertions(access->context);

@@ -172,6 +172,7 @@ void sweep_add_excerpt(Draft *draft, Sweep *sweep, Excerpt *excerpt, bool is_exa
   Pruner pruner = {draft, excerpt, {0}};
   Stmt *whole = excerpt->whole;
   whole->statements = (Stmts)LIST_COPY(excerpt->start);
+  map_put(&pruner.pruned, loop, whole);
   prune_statements(&pruner, loop->test, whole);
   block_add(whole, prune(&pruner, loop->body));
   prune_statements(&pruner, loop->step, whole);
