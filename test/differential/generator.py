@@ -271,7 +271,12 @@ class Generator:
         calls = [*(self.friendly_call(n, m) for n, m in sizes), *(self.hostile_call() for _ in range(10))]
         workspace = ("local", "block", "scratch", "heap", "private")
         unread = {name + suffix for name in workspace for suffix in "01" if self.chance(0.8 if self.is_chain else 0.5)}
-        return Kernel(self.seed, self.element, root, calls, unread)
+        scalars = [
+            name for name, (declaration, _) in patterns.VARIABLES.items() if re.match(r"[\w ]+@ = [^{]", declaration)
+        ]
+        share = self.random.choice([0, 0, 0, 0.8])
+        hidden = {name + suffix for name in scalars for suffix in "01" if self.chance(share)}
+        return Kernel(self.seed, self.element, root, calls, unread, hidden - unread)
 
 
 def generate(seed: int) -> Kernel:

@@ -39,6 +39,8 @@ void keep(long value) {
   digest ^= digest >> 29;
 }
 
+void *hide(void *pointer) { return pointer; }
+
 // All values are exact, but the sign of a zero or a NaN may differ.
 void keep_real(double value) {
   value = isnan(value) ? 0.1 : value + 0.0;

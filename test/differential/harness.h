@@ -36,6 +36,7 @@ struct arguments {
   double *w;
 };
 
+void *hide(void *pointer); // returns it
 void keep(long value);
 void keep_real(double value);
 void keep_bytes(const void *bytes, unsigned long size);

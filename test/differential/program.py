@@ -63,6 +63,7 @@ class Kernel:
     root: Node  # its pragma is the function's
     calls: list[Call]
     unread: set[str]  # variables whose final value nothing looks at
+    hidden: set[str]  # scalars that the statements reach through a pointer of unknown origin
 
     def names(self) -> set[str]:
         return {name for node in self.root.descendants() for name in re.findall(r"\w+", node.text + node.pragma)}
@@ -90,8 +91,12 @@ class Kernel:
         for name, (declaration, _) in variables.items():
             if declaration:
                 yield Line("  " + (as_static(name, declaration) if has_static_variables else f"{declaration};"))
-        for statement in self.root.body or []:
-            yield from statement.lines("  ")
+        hidden = sorted(self.hidden & variables.keys())
+        yield from (Line(f"  __typeof__({name}) *to_{name} = hide(&{name});") for name in hidden)
+        for line in (line for statement in self.root.body or [] for line in statement.lines("  ")):
+            yield Line(
+                re.sub(r"\w+", lambda word: f"(*to_{word[0]})" if word[0] in hidden else word[0], line.text), line.node
+            )
         if "done" in self.names():
             yield from (Line("  keep(1);"), Line("done:"))
         yield from (Line(f"  {keep}") for name, (_, keep) in variables.items() if keep and name not in self.unread)
