@@ -168,6 +168,14 @@ int stmt_size(const Stmt *root) {
   return count;
 }
 
+Stmts stmt_innermost_loops(const Stmt *root) {
+  Stmts loops = {0};
+  FOR_EACH(stmt, stmt_descendants(root))
+    if (stmt->kind == STMT_LOOP && !stmt_has_kind(stmt->body, STMT_LOOP))
+      PUSH(loops, stmt);
+  return loops;
+}
+
 int stmt_loop_depth(const Stmt *root) {
   int deepest = 0;
   FOR_EACH(child, stmt_children(root)) {

@@ -18,10 +18,11 @@ const Expr *walk_expr(const Expr *expr, const Walker *walker);
 
 Stmts stmt_children(const Stmt *stmt);
 Stmts stmt_descendants(const Stmt *root); // the root first
-Exprs stmt_operands(const Stmt *stmt);    // its own expressions, the target last
-Exprs expr_nodes(const Expr *expr);       // the expression first
-Exprs expr_conjuncts(const Expr *test);   // the operands of its `&&`s, in order
-Exprs stmt_nodes(const Stmt *root);       // of all expressions in the tree
+Stmts stmt_innermost_loops(const Stmt *root);
+Exprs stmt_operands(const Stmt *stmt);  // its own expressions, the target last
+Exprs expr_nodes(const Expr *expr);     // the expression first
+Exprs expr_conjuncts(const Expr *test); // the operands of its `&&`s, in order
+Exprs stmt_nodes(const Stmt *root);     // of all expressions in the tree
 bool stmt_any(const Stmt *root, bool (*matches)(const Stmt *stmt, const void *key), const void *key);
 bool stmt_contains(const Stmt *root, const Stmt *stmt);
 bool stmt_has_kind(const Stmt *root, StmtKind kind);

@@ -110,14 +110,6 @@ static double extra_cycles(const Site *site) {
   return is_extra && main && stmt_cycles(main->body) < HEAVY_CYCLES ? 0.5 : 0;
 }
 
-static Stmts innermost_loops(const Stmt *body) {
-  Stmts loops = {0};
-  FOR_EACH(stmt, stmt_descendants(body))
-    if (stmt->kind == STMT_LOOP && !stmt_has_kind(stmt->body, STMT_LOOP))
-      PUSH(loops, stmt);
-  return loops;
-}
-
 // Touches that are nested as deep as the loop's own work are as many as its innermost trips.
 static double extra_share(const Site *site) {
   const Sweep *sweep = site->sweep, *main = site->plan->main;
@@ -126,9 +118,9 @@ static double extra_share(const Site *site) {
     return 0;
   double cycles = 1;
   int touches = 0;
-  FOR_EACH(loop, innermost_loops(main->body))
+  FOR_EACH(loop, stmt_innermost_loops(main->body))
     cycles += stmt_cycles(loop->body);
-  FOR_EACH(loop, innermost_loops(sweep->body))
+  FOR_EACH(loop, stmt_innermost_loops(sweep->body))
     touches += count_touches(loop);
   return CYCLES_PER_TOUCH * touches / cycles;
 }

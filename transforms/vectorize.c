@@ -213,10 +213,9 @@ static void add_lane_versions(Chooser *chooser) {
 static bool has_only_narrow_loops(const Site *site, Stmt *body) {
   if (!stmt_has_kind(body, STMT_LOOP))
     return suits_narrow_lanes(site, body, site->sweep->index, 1);
-  FOR_EACH(loop, stmt_descendants(body))
-    if (loop->kind == STMT_LOOP && !stmt_has_kind(loop->body, STMT_LOOP) &&
-        !(is_candidate(loop) && loop_expected_trips(loop) >= TRIPS_FOR_NARROW_LANES &&
-          suits_narrow_lanes(site, loop->body, loop->inner->counter, loop->inner->step)))
+  FOR_EACH(loop, stmt_innermost_loops(body))
+    if (!is_candidate(loop) || loop_expected_trips(loop) < TRIPS_FOR_NARROW_LANES ||
+        !suits_narrow_lanes(site, loop->body, loop->inner->counter, loop->inner->step))
       return false;
   return true;
 }
