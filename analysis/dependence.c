@@ -66,7 +66,7 @@ static __isl_give isl_set *conflicts(Question *question) {
 }
 
 // The parameters for which every loop around the accesses is long, or as long as it can be.
-static __isl_give isl_set *long_runs(const Question *question, int long_inner_run) {
+static __isl_give isl_set *long_runs(const Question *question, int long_run, int long_inner_run) {
   Scene *scene = question->facts->scene;
   isl_set *all = affine_domain(scene, NULL, NULL, NULL);
   FOR_EACH(access, question->layout.accesses)
@@ -76,7 +76,7 @@ static __isl_give isl_set *long_runs(const Question *question, int long_inner_ru
         runs = isl_set_intersect(runs, affine_domain(scene, outer->inside, outer->outside, NULL));
       Term *is_late = term_compare(
           OP_GREATER_EQUAL, loop->counter,
-          term_constant(scene->terms, (loop->depth > question->loop->depth ? long_inner_run : LONG_RUN) - 1));
+          term_constant(scene->terms, (loop->depth > question->loop->depth ? long_inner_run : long_run) - 1));
       isl_set *long_ones = isl_set_intersect(isl_set_copy(runs), affine_truth(scene, is_late));
       bool is_short = affine_is_empty(isl_set_copy(long_ones));
       isl_set_free(is_short ? long_ones : runs);
@@ -85,8 +85,41 @@ static __isl_give isl_set *long_runs(const Question *question, int long_inner_ru
   return all;
 }
 
-static bool holds_in_long_runs(const Question *question, int long_inner_run, __isl_take isl_set *set) {
-  isl_set *runs = long_runs(question, long_inner_run);
+// The subscripts of an access, but the first, that a declared dimension bounds.
+static Exprs subscripts_in_rows(const Access *access) {
+  Exprs elements = {0};
+  for (const Expr *part = access->expr; part && (part->kind == EXPR_INDEX || part->kind == EXPR_FIELD);
+       part = operand(part, 0))
+    if (part->kind == EXPR_INDEX && operand(part, 0)->kind == EXPR_INDEX && operand(part, 0)->type->kind == TYPE_ARRAY)
+      PUSH(elements, part);
+  return elements;
+}
+
+// A loop along a declared row is never longer than the row.
+static int run_along_rows(const Question *question) {
+  int64_t run = LONG_RUN;
+  FOR_EACH(access, question->layout.accesses)
+    FOR_EACH(element, subscripts_in_rows(access)) {
+      Term *subscript = map_get(&question->facts->values, operand(element, 1));
+      int64_t length = operand(element, 0)->type->count;
+      if (subscript && term_is_affine(subscript) && CONTAINS(term_parts(subscript), question->loop->counter) &&
+          length > 1)
+        run = length < run ? length : run;
+    }
+  return (int)run;
+}
+
+// Nor is one across rows of a constant length, if it shares its bound with a loop along them.
+static int run_across_rows(const Question *question) {
+  int run = question->shortest_row ? 2 : LONG_RUN;
+  FOR_EACH(access, question->layout.accesses)
+    if (!subscripts_in_rows(access).count && run < LONG_RUN)
+      run = context_loop(access->context)->depth > question->loop->depth ? USUAL_ROW : LONG_RUN;
+  return run;
+}
+
+static bool holds_in_long_runs(const Question *question, int long_run, int long_inner_run, __isl_take isl_set *set) {
+  isl_set *runs = long_runs(question, long_run, long_inner_run);
   bool are_possible = !affine_is_empty(isl_set_copy(runs));
   return affine_is_subset(runs, set) && are_possible;
 }
@@ -150,7 +183,7 @@ static Term *subscripts_never_meet(Question *question, Dependence *dependence) {
   Term *meet = affine_is_empty(isl_set_copy(when)) ? term_constant(scene->terms, 0) : NULL;
   if (!meet) {
     dependence->kind = kind_of_meeting(question);
-    if (holds_in_long_runs(question, LONG_RUN, isl_set_copy(when)))
+    if (holds_in_long_runs(question, run_along_rows(question), LONG_RUN, isl_set_copy(when)))
       dependence->kind = question->is_exact ? DEPENDENCE_CERTAIN : dependence->kind;
     else if (dependence->kind == DEPENDENCE_POSSIBLE)
       meet = affine_test(scene, isl_set_copy(when),
@@ -183,7 +216,7 @@ Term *guard_against(const Facts *facts, Accesses accesses, isl_set *set) {
   if (affine_is_empty(isl_set_copy(when)))
     happens = term_constant(scene->terms, 0);
   else if (!holds_in_long_runs(&(Question){.facts = facts, .loop = facts->loop, .layout.accesses = accesses}, LONG_RUN,
-                               forgetting_wraps(scene, isl_set_copy(when))))
+                               LONG_RUN, forgetting_wraps(scene, isl_set_copy(when))))
     happens =
         affine_test(scene, isl_set_copy(when), affine_forget(affine_domain(scene, facts->loop->inside, NULL, NULL), 1));
   isl_set_free(when);
@@ -205,7 +238,8 @@ static Dependence work_out(Question *question, Access *first, Access *second) {
   Term *guard = never_meet;
   if (!affine_implies(facts->scene, facts->loop->inside, long_enough)) {
     guard = term_or(term_and(never_meet, long_enough), hulls_are_apart(facts, first, second));
-    dependence.rows_overlap = holds_in_long_runs(question, 2, affine_truth(facts->scene, term_not(guard)));
+    dependence.rows_overlap =
+        holds_in_long_runs(question, run_across_rows(question), 2, affine_truth(facts->scene, term_not(guard)));
   }
   dependence.kind = dependence.rows_overlap ? kind_of_meeting(question) : DEPENDENCE_NONE;
   dependence.guards_only_strides = term_is(never_meet, 1);
