@@ -271,6 +271,9 @@ static Dependence work_out_either_way(const Question *question, Access *first, A
   Dependence whole = work_out(&flat, first, second);
   bool is_rescued = whole.kind > DEPENDENCE_ON_DATA && work_out_in_rows(*question, 2, first, second, &in_rows) &&
                     in_rows.kind == DEPENDENCE_NONE && in_rows.guards_only_strides;
+  // It may as well be an upsampling, whose rows are meant to overlap.
+  if (is_rescued && !term_is(in_rows.guard, 1) && !subscripts_in_rows(first).count)
+    in_rows.guards_only_strides = false;
   return is_rescued ? in_rows : whole;
 }
 

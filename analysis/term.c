@@ -1,7 +1,7 @@
 #include "analysis/term.h"
 
 #include "ir/fold.h"
-#include "ir/unit.h"
+#include "ir/library.h"
 
 // Ranges saturate here, and constants stay below it, so that no arithmetic on them overflows.
 static const Wide unbounded = (Wide)1 << 100;
@@ -48,6 +48,9 @@ static Range operation_range(const Term *term, Range of_type) {
     FOR_EACH(mask, term->operands)
       if (mask->range.least >= 0)
         of_type = (Range){0, smaller(of_type.greatest, mask->range.greatest)};
+  if (term->shape->kind == EXPR_CALL && library_is_absolute(term->shape->function) &&
+      magnitude(term_operand(term, 0)->range) <= of_type.greatest)
+    return (Range){0, magnitude(term_operand(term, 0)->range)};
   bool are_bits = term->shape->kind == EXPR_BINARY && (term->shape->op == OP_OR || term->shape->op == OP_XOR);
   FOR_EACH(side, term->operands)
     are_bits &= side->range.least >= 0 && side->range.greatest <= 1;

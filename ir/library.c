@@ -51,6 +51,10 @@ static bool has_word_in_any_precision(const char *words, const char *name) {
          (length > 1 && strchr("fl", name[length - 1]) && has_word(words, name, length - 1));
 }
 
+bool library_is_absolute(const Function *function) {
+  return function->is_library && has_word("abs labs llabs", function->name, strlen(function->name));
+}
+
 LibraryRole library_role(const Function *function) {
   if (!function)
     return LIBRARY_UNKNOWN;

@@ -21,6 +21,7 @@ typedef enum LibraryRole {
 
 LibraryRole library_role(const Function *function);   // LIBRARY_UNKNOWN for NULL and for the user's own functions
 bool library_is_expression(const Function *function); // whether calls to it are EXPR_CALL and not STMT_CALL
+bool library_is_absolute(const Function *function);   // of an integer
 
 // How code that includes no header can call it under gcc and Clang alike; NULL if it must be declared.
 const char *library_builtin_name(const Function *function);

@@ -103,6 +103,8 @@ OWN_INNER_SUBSCRIPTS = [
     "idx[$I] * ld + $j",
     "3 * $i + $j",
     "$i * 140 + $j",
+    "$i * 16 + $j",
+    "$j * 35 + $i",
 ]
 SHARED_INNER_SUBSCRIPTS = ["4:$j", "$i + $j", "$j * ld + $k", "idx[$j]", "$j * inc"]
 
@@ -116,6 +118,7 @@ OWN_INNER_PLACES = [
     "#grid[$j][$I]",
     "(($T (*)[ld + 1])$A)[$I][$j % (ld + 1)]",
     "(($T (*)[141])$A)[$I][$j]",
+    "(($T (*)[35])$A)[$I][$j % 35]",
 ]
 
 LEAVES = [
@@ -366,6 +369,9 @@ ROWS_AND_SCRATCH = [
     "{ items[idx[$I]].low = $s; items[idx[$I]].high++; }",
     "items[$I + 150] = items[$I + 300];",
     "#swap(&$A[$I], &$A[2 * n + 8 - $i]);",
+    "{ for (int q = 0; q < m; q++) $A[n + off + q] = (int)$A[$i + q] & 63; @sum += (int)$A[n + off + m / 2] & 63; }",
+    "for (int q = 0; q < m; q++) $A[n + off + q] += (int)$A[$i + q] & 1;",
+    "{ for (int q = 0; q < 3; q++) items->cells[q] = $s; items[$i + $k / 2].key = items->cells[$v & 1]; }",
     "#settle(&items[$I], $B + $i, $k);",
     "#sort($A + $i * ld, 0, m);",
     "#sort(rows[$I], 0, m);",

@@ -27,13 +27,18 @@ static const Expr *unconverted(const Expr *expr, const Type *field) {
   return keeps_bits ? unconverted(operand(expr, 0), field) : expr;
 }
 
+static bool is_logical(Op op) { return op == OP_OR_ELSE || op == OP_AND_THEN; }
+
+static bool can_be_gathered(Op op, const Type *field) {
+  bool must_wrap = op == OP_ADD || op == OP_SUBTRACT || op == OP_XOR;
+  return must_wrap ? field != type_bool() : op == OP_OR || op == OP_AND || is_logical(op);
+}
+
 static Contribution contribution_of(Access *store) {
   const Expr *field = store->expr, *value = unconverted(store->stmt->value, field->type);
-  bool wraps = field->type != type_bool() &&
-               (value->op == OP_ADD || value->op == OP_SUBTRACT || value->op == OP_XOR || value->op == OP_AND);
-  for (int side = 0; value->kind == EXPR_BINARY && (wraps || value->op == OP_OR) && side < 2; side++) {
+  for (int side = 0; value->kind == EXPR_BINARY && can_be_gathered(value->op, field->type) && side < 2; side++) {
     const Expr *old = unconverted(operand(value, side), field->type);
-    if (expr_equal(old, field) && (side == 0 || value->op != OP_SUBTRACT))
+    if (expr_equal(old, field) && (side == 0 || (value->op != OP_SUBTRACT && !is_logical(value->op))))
       return (Contribution){store, old, operand(value, 1 - side), value->op};
   }
   return (Contribution){store, .term = store->stmt->value};
@@ -79,7 +84,8 @@ static void gather_field(Draft *draft, Contributions all, const Contribution *fi
   const Expr *written = first->store->expr;
   const Type *bits = type_integer(8, false);
   Op op = first->op == OP_SUBTRACT ? OP_ADD : first->op;
-  Var *part = block_define(host_code(draft), written->field->name, expr_int(bits, first->old && op == OP_AND ? -1 : 0));
+  Var *part = block_define(host_code(draft), written->field->name,
+                           expr_int(bits, first->old && op == OP_AND ? -1 : first->old && op == OP_AND_THEN));
   Var *is_touched = draft_variable(draft, "is_touched", type_int());
   part->is_temporary = false;
   map_put(&draft->names, part, loc_text(first->store->loc));
@@ -89,9 +95,10 @@ static void gather_field(Draft *draft, Contributions all, const Contribution *fi
   FOR_EACH_REF(one, all) {
     if (one->store->expr->field != written->field)
       continue;
-    const Expr *term = expr_cast(bits, one->term);
+    const Expr *term = one->old && is_logical(op) ? one->term : expr_cast(bits, one->term);
     Stmt *stmt = one->store->stmt;
-    Stmt *gathering = stmt_at(stmt_set(part, one->old ? expr_binary(one->op, expr_var(part), term) : term), stmt->loc);
+    Stmt *gathering = stmt_at(
+        stmt_set(part, one->old ? expr_cast(bits, expr_binary(one->op, expr_var(part), term)) : term), stmt->loc);
     *stmt = *BLOCK(gathering, stmt_set(is_touched, expr_long(1)));
   }
 }

@@ -110,6 +110,10 @@ void draft_simplify(Draft *draft) {
 
 static const Expr *replacement_of(const Expr *expr, void *replacements) { return map_get(replacements, expr); }
 
+const Expr *expr_replace_nodes(const Expr *expr, Map *replacements) {
+  return walk_expr(expr, &(Walker){.before_expr = replacement_of, .context = replacements});
+}
+
 void draft_replace(Draft *draft, Map *replacements) {
   walk_stmt(draft->loop, &(Walker){.before_expr = replacement_of, .context = replacements});
 }

@@ -104,6 +104,7 @@ typedef struct Draft {
   bool is_wavefront, takes_rows_for_even;
   bool is_for_host;        // an earlier draft has found that no GPU can take it
   bool is_distrusted;      // an earlier draft has found that `independent` must not drop the guards
+  bool has_parts;          // an earlier draft was refused for what may be only a part of some memory
   bool needs_first_values; // an earlier draft was refused while some arrived late
   bool is_doubtful;        // a guard may fail although the arrays are apart
 
@@ -116,6 +117,7 @@ typedef struct Draft {
   Map captured;     // from the user's variables to the host variables that hold or point to them
   Map names;        // from host variables to what the user calls them
   Map arrivals;     // from variables to the epilogue code that gives them their first values, which they lack till then
+  Map wholes;       // from the bases of parts to those that they were cut from
   Vars real_tables; // constants that are captured by address like any other object
   Vars late;        // its keys
   Vars scores;      // those of them whose first values matter only if the loop sets them
@@ -167,6 +169,7 @@ bool count_new_inductions(Draft *draft);
 bool separate_stops(Draft *draft);
 bool contract_fused_loop(Draft *draft);
 bool flatten_even_rows(Draft *draft);
+bool separate_parts_of_bases(Draft *draft);
 bool plan_totals(Draft *draft);
 bool check_wavefront(Draft *draft);
 bool estimate_work(Draft *draft);
@@ -195,6 +198,7 @@ void draft_examine(Draft *draft);
 void simplify_region(Draft *draft);                  // the prologue, the loop and `finish`, before the host has begun
 void draft_simplify(Draft *draft);                   // and examines
 void draft_replace(Draft *draft, Map *replacements); // of the loop's expression nodes, which the facts know
+const Expr *expr_replace_nodes(const Expr *expr, Map *replacements);
 Var *draft_variable(Draft *draft, const char *name, const Type *type); // zeroed before the prologue
 
 Stmt *host_code(Draft *draft); // the block of the last step, which is a host step
@@ -228,6 +232,11 @@ bool require_countable_loops(Draft *draft); // guards what the trip counts rest 
 bool is_induction(const Draft *draft, const Carried *carried);
 const Expr *induction_value(Draft *draft, const Carried *carried, const Expr *iteration);
 bool is_read_after_loop(const Draft *draft, const Var *var);
+
+// ---- parts.c
+
+bool may_have_parts(const Draft *draft);
+bool are_separated_parts(const Draft *draft, Reach a, Reach b); // of one base, and known to be apart
 
 // ---- obstacles.c
 

@@ -23,6 +23,7 @@ static bool are_different_members(const Draft *draft, const Access *a, const Acc
 
 bool may_meet(const Draft *draft, const Access *a, const Access *b) {
   return (a->is_write || b->is_write) && !are_different_members(draft, a, b) &&
+         !are_separated_parts(draft, a->reach, b->reach) &&
          types_may_alias(draft->unit, a->reach.type, b->reach.type) &&
          reaches_may_overlap(&draft->scene, a->reach, b->reach) && !cannot_be_found(draft, a, b) &&
          !cannot_be_found(draft, b, a);

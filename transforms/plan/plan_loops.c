@@ -30,6 +30,7 @@ static Stage *const stages[] = {
     separate_stops,       // no running value depends on whether it stops the loop
     contract_fused_loop,  // fused inner loops and temporaries are gone
     flatten_even_rows,    // in a plan for evenly spaced rows, no access goes through a row pointer
+    separate_parts_of_bases, // scratch has a base to itself
     plan_totals,          // each carried variable has an accumulation
     check_wavefront,      // a wavefront can count the steps of its inner loops
     estimate_work,        // the size step is in place
@@ -82,6 +83,27 @@ static bool may_gain_by_looking_ahead(const Draft *draft) {
          !draft_is_fused(draft);
 }
 
+static bool may_gain_by_parts(const Draft *draft) {
+  return draft->refusal && draft->groups.count && !draft->has_parts && !draft_is_fused(draft) && !draft->is_wavefront &&
+         may_have_parts(draft);
+}
+
+// With what the draft has learnt.
+static Draft *draft_again(const Draft *draft) {
+  Draft *again = draft_new(draft->unit, draft->sources);
+  again->is_wavefront = again->is_doubtful = draft->is_wavefront;
+  again->takes_rows_for_even = draft->takes_rows_for_even;
+  again->is_for_host = draft->is_for_host;
+  again->needs_first_values = draft->needs_first_values;
+  again->has_parts = draft->has_parts;
+  again->is_distrusted = draft->is_distrusted;
+  again->real_tables = draft->real_tables;
+  again->plan->host_only = draft->plan->host_only;
+  again->plan->clauses.independent = draft_is_trusted(again);
+  again->plan->symbol = draft->plan->symbol;
+  return again;
+}
+
 static Verdict run_stages(Draft *draft) {
   bool is_planned = true;
   for (int i = 0; i < COUNT_OF(stages) && is_planned; i++) {
@@ -90,21 +112,21 @@ static Verdict run_stages(Draft *draft) {
   }
   drop_empty_steps(draft->plan);
   affine_release(&draft->scene);
+  Verdict verdict = {is_planned ? draft->plan : NULL, draft->refusal, draft->is_doubtful};
   const char *cause = cause_to_leave_gpu(draft);
-  if (cause || (!is_planned && !draft->refusal) || may_gain_by_looking_ahead(draft)) {
-    Draft *again = draft_new(draft->unit, draft->sources);
-    again->is_wavefront = again->is_doubtful = draft->is_wavefront;
-    again->takes_rows_for_even = draft->takes_rows_for_even;
-    again->is_for_host = draft->is_for_host || cause;
-    again->plan->host_only = cause ? cause : draft->plan->host_only;
-    again->needs_first_values = draft->needs_first_values || may_gain_by_looking_ahead(draft);
-    again->is_distrusted = draft->is_distrusted;
-    again->plan->clauses.independent = draft_is_trusted(again);
-    again->plan->symbol = draft->plan->symbol;
-    again->real_tables = draft->real_tables;
-    return run_stages(again);
+  if (cause) {
+    draft->is_for_host = true;
+    draft->plan->host_only = cause;
+  } else if (may_gain_by_looking_ahead(draft)) {
+    draft->needs_first_values = true;
+  } else if (may_gain_by_parts(draft)) {
+    draft->has_parts = true;
+    Verdict in_parts = run_stages(draft_again(draft));
+    return in_parts.plan ? in_parts : verdict;
+  } else if (is_planned || draft->refusal) {
+    return verdict;
   }
-  return (Verdict){is_planned ? draft->plan : NULL, draft->refusal, draft->is_doubtful};
+  return run_stages(draft_again(draft));
 }
 
 Verdict plan_loops(const Unit *unit, SourceLoops loops) { return run_stages(draft_new(unit, loops)); }

@@ -89,7 +89,7 @@ static const Expr *real_call(const char *name, const Expr *x) {
 static const Expr *spelled_out(const Expr *call) {
   const char *name = call->function->name;
   const Expr *x = call->operands.count ? operand(call, 0) : NULL;
-  if (string_equal(name, "abs") || string_equal(name, "labs") || string_equal(name, "llabs"))
+  if (library_is_absolute(call->function))
     return expr_select(expr_binary(OP_LESS, x, expr_zero(x->type)), expr_unary(OP_NEGATE, x), x);
   if (string_equal(name, "__builtin_isnan"))
     return expr_binary(OP_NOT_EQUAL, x, x);

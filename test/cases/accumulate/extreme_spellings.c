@@ -2,6 +2,7 @@
 // gpu: optional
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
@@ -18,6 +19,14 @@ int fmax_of_integers(int n, const double *x) {
     int most = 0;
 #pragma prange
     for (int i = 0; i < n; i++) most = fmax(most, (int)x[i]); // expect: parallel max
+    return most;
+}
+
+int widest_step(int n, const unsigned char *bytes) {
+    unsigned char most = 0;
+#pragma prange
+    for (int i = 1; i < n; i++) // expect: parallel max
+        if (abs(bytes[i] - bytes[i - 1]) > most) most = abs(bytes[i] - bytes[i - 1]);
     return most;
 }
 
@@ -58,6 +67,7 @@ int main(void) {
     fill(3003, y, 2);
     printf("%d %d %.1f\n", started_by_first(3003, x), fmax_of_integers(3003, x), lowest_point(1001, x));
     printf("%.1f %.1f\n", weight_of_best(3003, x, y, 0), weight_of_best(3003, x, NULL, 1e9));
+    printf("%d\n", widest_step(3003, (unsigned char *)x));
     x[0] = x[2990] = NAN;
     printf("%d %.1f\n", started_by_first(3003, x), nested(3003, x, y));
 }

@@ -32,6 +32,15 @@ static void behind_a_pointer(int n, const int *x, Status *s) {
     }
 }
 
+static void truths(int n, const int *x, Status *s) {
+#pragma prange
+    for (int i = 0; i < n; i++) { // expect: parallel || && &
+        s->odd = s->odd || x[i] == 77;
+        s->spare = s->spare && x[i] < 100;
+        s->any &= x[i] != 77;
+    }
+}
+
 static Status in_a_variable(int n, const int *x) {
     Status s = {.spare = 5};
 #pragma prange
@@ -72,6 +81,7 @@ int main(void) {
     for (int i = 0; i < N; i++) both.x[i] = i * i % 97 + (i == 300) * 77 - (i == 300) * (i * i % 97);
     behind_a_pointer(N, both.x, &both.s), show(both.s);
     behind_a_pointer(N + 1, (const int *)&both, &both.s), show(both.s);
+    truths(N, both.x, &both.s), show(both.s);
     show(in_a_variable(N, both.x));
     if_any(N, both.x, NULL);
     lookalikes(N, both.x, &both.s), show(both.s);
