@@ -155,7 +155,7 @@ static Term *strides_are_long_enough(const Question *question) {
 }
 
 // Parts of one array that lie far apart need not agree on strides.
-static Term *hulls_are_apart(const Facts *facts, Access *first, Access *second) {
+Term *hulls_are_apart(const Facts *facts, Access *first, Access *second) {
   Bounds a, b;
   if (term_difference(first->address, second->address)->kind == TERM_CONSTANT ||
       first->reach.base != second->reach.base || !access_hull(facts, first, &a) || !access_hull(facts, second, &b))

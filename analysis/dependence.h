@@ -23,9 +23,11 @@ typedef struct Dependence {
 Dependence dependence_across(const Facts *facts, const LoopFacts *loop, Access *first, Access *second);
 // Between any iterations of the marked loop, equal or not.
 Dependence dependence_anywhere(const Facts *facts, Access *first, Access *second);
-bool never_meet(const Facts *facts, Access *first, Access *second); // by that question, with no guard
 // The same for `loop`, within one iteration of the loops around it.
 Dependence dependence_within(const Facts *facts, const LoopFacts *loop, Access *first, Access *second);
+bool never_meet(const Facts *facts, Access *first, Access *second); // anywhere, and with no guard
+// The host's test that all which one touches lies below all of the other.
+Term *hulls_are_apart(const Facts *facts, Access *first, Access *second);
 
 // Between different iterations of the marked loop, if the earlier is more than `lead` further on. Each access has a
 // position, which tells how far on in its iteration it is.

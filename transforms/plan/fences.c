@@ -1,5 +1,6 @@
 #include "transforms/plan/fences.h"
 
+#include "ir/walk.h"
 #include "transforms/plan/probes.h"
 #include "transforms/plan/totals.h"
 
@@ -55,7 +56,7 @@ void fence_unknown_stores(Draft *draft) {
     }
 }
 
-static void fence_cell(Draft *draft, const Access *load) {
+static void fence_early_load(Draft *draft, const Access *load) {
   Accesses stores = LIST_COPY(draft->facts->accesses);
   FOR_EACH(cell, draft->cells)
     PUSH(stores, cell_access(draft, cell));
@@ -64,12 +65,12 @@ static void fence_cell(Draft *draft, const Access *load) {
     if (store->reach.ownership != MEMORY_SHARED || store->reach.base == load->reach.base ||
         !may_meet(draft, store, load))
       continue;
-    bool is_fixed = store->size && store->size->depth == 0 && store->address->depth == 0;
+    bool is_fixed = store->size && store->size->depth == 0 && store->address->depth == 0 && load->address->depth == 0;
     is_replaced = term_or(is_replaced,
                           is_fixed ? lies_within(load->address, store->address, term_add(store->address, store->size))
                                    : term_compare(OP_EQUAL, store->reach.base, load->reach.base));
   }
-  if (!term_is(is_replaced, 0))
+  if (!term_is(is_replaced, 0) && !draft_is_trusted(draft))
     add_fence(draft, host_test(draft, is_replaced), "no store replaces what was loaded before the loop");
 }
 
@@ -77,14 +78,29 @@ static bool mentions_cell(const Draft *draft, Term *term, const Cell *cell) {
   return CONTAINS(term_parts(term), host_term(draft, cell->var));
 }
 
+static void fence_cell(Draft *draft, Cell *cell) {
+  if (!cell->is_fenced && !cell->is_written)
+    fence_early_load(draft, cell_access(draft, cell));
+  cell->is_fenced = true;
+}
+
 void fence_cells_behind(Draft *draft, const Cell *later) {
   FOR_EACH(cell, draft->cells)
-    if (!cell->is_fenced && !cell->is_written && !draft_is_trusted(draft) &&
-        (mentions_cell(draft, later->address, cell) ||
-         (cell->follows_store && mentions_cell(draft, later->is_readable, cell)))) {
-      fence_cell(draft, cell_access(draft, cell));
-      cell->is_fenced = true;
-    }
+    if (mentions_cell(draft, later->address, cell) ||
+        (cell->follows_store && mentions_cell(draft, later->is_readable, cell)))
+      fence_cell(draft, cell);
+}
+
+// An element that is read before any store is right also if the loop works in place.
+void fence_host_slice(Draft *draft, const Slice *slice) {
+  FOR_EACH(load, slice->accesses)
+    if (load->reach.ownership == MEMORY_SHARED &&
+        (load->is_after_any_store || load->address->depth == 0 || !term_is_predictable(load->address)))
+      fence_early_load(draft, load);
+  FOR_EACH(cell, draft->cells)
+    FOR_EACH(expr, slice->computed)
+      if (expr_mentions(expr, cell->var))
+        fence_cell(draft, cell);
 }
 
 bool rests_on_doubtful_cell(const Draft *draft, const Access *access) {

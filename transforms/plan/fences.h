@@ -13,7 +13,8 @@ typedef struct Fences {
 void fence_loads(Draft *draft, Fences *fences, Excerpt *excerpt);
 void guard_fences(Draft *draft, const Fences *fences); // after the sweep
 
-// Where the range of a store is not known yet, these two can only test where its pointer leads.
+// Where the range of a store is not known yet, these can only test where its pointer leads.
 void fence_unknown_stores(Draft *draft);                               // before a sweep
 void fence_cells_behind(Draft *draft, const Cell *later);              // before the host loads it
+void fence_host_slice(Draft *draft, const Slice *slice);               // before the host runs it
 bool rests_on_doubtful_cell(const Draft *draft, const Access *access); // then the host must not make it

@@ -1,8 +1,8 @@
 #include "transforms/plan/look_ahead.h"
 
 #include "ir/walk.h"
+#include "transforms/plan/fences.h"
 #include "transforms/plan/memory.h"
-#include "transforms/plan/sweeps.h"
 
 typedef LIST(Excerpt *) Excerpts;
 
@@ -38,6 +38,7 @@ static Excerpt *noting_access(Draft *draft, const Access *access, Var *is_reache
 static Stmt *iteration_of(Draft *draft, Excerpts excerpts, Var *is_reached) {
   Stmt *iteration = stmt_block();
   FOR_EACH(excerpt, excerpts) {
+    fence_host_slice(draft, excerpt->slice);
     Sweep trial = {.body = stmt_block()};
     sweep_add_excerpt(draft, &trial, excerpt, true);
     block_add(iteration, stmt_if(expr_var(is_reached), NULL, trial.body));

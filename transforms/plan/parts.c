@@ -35,11 +35,14 @@ static Accesses accesses_from(const Draft *draft, const Term *base) {
   return found;
 }
 
-// A guard could keep two places that stand still apart, but they are more likely the same.
-static bool belongs_with(const Draft *draft, Access *member, Access *other) {
+// The host's test that `other` keeps away from a member of a part; 0 if it is a member too.
+static Term *keeps_away(const Draft *draft, Access *member, Access *other) {
   Dependence dependence = dependence_anywhere(draft->facts, member, other);
-  return dependence.kind != DEPENDENCE_NONE || other->expr == member->expr ||
-         (other->expr && !moves(draft, other) && !term_is(dependence.guard, 1));
+  Term *test = dependence.kind == DEPENDENCE_NONE      ? dependence.guard
+               : dependence.kind == DEPENDENCE_ON_DATA ? hulls_are_apart(draft->facts, member, other)
+                                                       : draft_constant(draft, 0);
+  bool is_likely_the_same = other->expr && !moves(draft, other) && !term_is(test, 1);
+  return other->expr == member->expr || is_likely_the_same ? draft_constant(draft, 0) : test;
 }
 
 // All that may meet `first`, directly or not; none unless it can have another base. `is_apart` gets the host's test
@@ -48,7 +51,7 @@ static Accesses part_around(Draft *draft, Access *first, Term **is_apart) {
   Accesses part = ACCESSES(first), all = accesses_from(draft, first->reach.base);
   for (int i = 0; i < part.count; i++)
     FOR_EACH(other, all) {
-      if (CONTAINS(part, other) || !belongs_with(draft, part.items[i], other))
+      if (CONTAINS(part, other) || !term_is(keeps_away(draft, part.items[i], other), 0))
         continue;
       if (!other->expr || !other->size)
         return (Accesses){0};
@@ -57,7 +60,7 @@ static Accesses part_around(Draft *draft, Access *first, Term **is_apart) {
   FOR_EACH(member, part)
     FOR_EACH(other, all)
       if (!CONTAINS(part, other))
-        *is_apart = term_and(*is_apart, dependence_anywhere(draft->facts, member, other).guard);
+        *is_apart = term_and(*is_apart, keeps_away(draft, member, other));
   return part.count < all.count ? part : (Accesses){0};
 }
 

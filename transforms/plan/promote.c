@@ -31,8 +31,7 @@ static Accesses accesses_at(const Facts *facts, const Access *model) {
 // access.
 static bool refills_before(const Draft *draft, const Access *write, const Access *access) {
   FOR_EACH(earlier, draft->facts->accesses)
-    if (!earlier->is_write && earlier->reach.base == write->reach.base && earlier->order < write->order &&
-        !write->is_argument)
+    if (!earlier->is_write && earlier->address == write->address && earlier->order < write->order)
       return false;
   return write->is_write && write->order < access->order && !term_varies_with(write->address, draft->facts->loop);
 }

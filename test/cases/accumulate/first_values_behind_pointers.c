@@ -71,7 +71,20 @@ static void behind_a_running_value(int n, const int *mask, double *greatest, int
         }
 }
 
+// Called in place, it divides by what it has just stored, and not by the zero that was there.
+static void after_a_store(int n, const int *in, int *out, int *hits) {
+#pragma prange
+    for (int i = 0; i < n; i++) { // expect: guarded
+        out[i] = in[i] + 20;
+        if (100 / in[i] > 3) y[i] = ++*hits;
+    }
+}
+
 int main(void) {
+    static int fours[N], zeros[N];
+    int hits = 0;
+    for (int i = 0; i < N; i++) fours[i] = 4;
+    after_a_store(N, zeros, zeros, &hits), after_a_store(N, fours, zeros, &hits), show("in place", hits, 0);
     for (int i = 0; i < N * M; i++) x[i] = (i * i * 7 + 500) % 1009;
     for (int i = 0; i < N; i++) some[i] = i > 20 && i % 3;
     double value = 300;
