@@ -85,37 +85,42 @@ static __isl_give isl_set *long_runs(const Question *question, int long_run, int
   return all;
 }
 
-// The subscripts of an access, but the first, that a declared dimension bounds.
-static Exprs subscripts_in_rows(const Access *access) {
+// The parts of an access that subscript a row of a matrix or an array in a struct.
+static Exprs elements_of_rows(const Access *access) {
   Exprs elements = {0};
   for (const Expr *part = access->expr; part && (part->kind == EXPR_INDEX || part->kind == EXPR_FIELD);
-       part = operand(part, 0))
-    if (part->kind == EXPR_INDEX && operand(part, 0)->kind == EXPR_INDEX && operand(part, 0)->type->kind == TYPE_ARRAY)
+       part = operand(part, 0)) {
+    const Expr *row = operand(part, 0);
+    if (part->kind == EXPR_INDEX && row->kind != EXPR_VAR && row->type->kind == TYPE_ARRAY && row->type->count > 1)
       PUSH(elements, part);
+  }
   return elements;
 }
 
-// A loop along a declared row is never longer than the row.
-static int run_along_rows(const Question *question) {
+// A matrix with room for 20 columns may have n rows and n columns, and then no loop over it is long. Some of the room
+// may be a halo.
+static int run_within_rows(const Question *question) {
   int64_t run = LONG_RUN;
   FOR_EACH(access, question->layout.accesses)
-    FOR_EACH(element, subscripts_in_rows(access)) {
+    FOR_EACH(element, elements_of_rows(access)) {
       Term *subscript = map_get(&question->facts->values, operand(element, 1));
-      int64_t length = operand(element, 0)->type->count;
-      if (subscript && term_is_affine(subscript) && CONTAINS(term_parts(subscript), question->loop->counter) &&
-          length > 1)
-        run = length < run ? length : run;
+      int64_t most = operand(element, 0)->type->count / 2 + 1;
+      FOR_EACH(part, subscript && term_is_affine(subscript) ? term_parts(subscript) : (Terms){0})
+        if (part->kind == TERM_COUNTER && (!part->loop->trips || part->loop->trips->kind != TERM_CONSTANT) &&
+            most < run)
+          run = most;
     }
   return (int)run;
 }
 
-// Nor is one across rows of a constant length, if it shares its bound with a loop along them.
+// A constant stride hints at the same, in a nest.
 static int run_across_rows(const Question *question) {
-  int run = question->shortest_row ? 2 : LONG_RUN;
-  FOR_EACH(access, question->layout.accesses)
-    if (!subscripts_in_rows(access).count && run < LONG_RUN)
-      run = context_loop(access->context)->depth > question->loop->depth ? USUAL_ROW : LONG_RUN;
-  return run;
+  bool are_declared = true, is_nest = false;
+  FOR_EACH(access, question->layout.accesses) {
+    are_declared &= elements_of_rows(access).count > 0;
+    is_nest |= context_loop(access->context)->depth > question->loop->depth;
+  }
+  return !question->shortest_row ? LONG_RUN : are_declared ? 2 : is_nest ? USUAL_ROW : LONG_RUN;
 }
 
 static bool holds_in_long_runs(const Question *question, int long_run, int long_inner_run, __isl_take isl_set *set) {
@@ -183,7 +188,7 @@ static Term *subscripts_never_meet(Question *question, Dependence *dependence) {
   Term *meet = affine_is_empty(isl_set_copy(when)) ? term_constant(scene->terms, 0) : NULL;
   if (!meet) {
     dependence->kind = kind_of_meeting(question);
-    if (holds_in_long_runs(question, run_along_rows(question), LONG_RUN, isl_set_copy(when)))
+    if (holds_in_long_runs(question, run_within_rows(question), run_within_rows(question), isl_set_copy(when)))
       dependence->kind = question->is_exact ? DEPENDENCE_CERTAIN : dependence->kind;
     else if (dependence->kind == DEPENDENCE_POSSIBLE)
       meet = affine_test(scene, isl_set_copy(when),
@@ -272,7 +277,7 @@ static Dependence work_out_either_way(const Question *question, Access *first, A
   bool is_rescued = whole.kind > DEPENDENCE_ON_DATA && work_out_in_rows(*question, 2, first, second, &in_rows) &&
                     in_rows.kind == DEPENDENCE_NONE && in_rows.guards_only_strides;
   // It may as well be an upsampling, whose rows are meant to overlap.
-  if (is_rescued && !term_is(in_rows.guard, 1) && !subscripts_in_rows(first).count)
+  if (is_rescued && !term_is(in_rows.guard, 1) && !elements_of_rows(first).count)
     in_rows.guards_only_strides = false;
   return is_rescued ? in_rows : whole;
 }

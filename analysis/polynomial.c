@@ -1,5 +1,7 @@
 #include "analysis/polynomial.h"
 
+#include "analysis/facts.h"
+
 // Beyond these a term is not expanded, which keeps hash functions from blowing up.
 enum { MOST_MONOMIALS = 48, MOST_DEGREE = 6, MOST_EXPANSIONS = 2000, LARGEST_COEFFICIENT_BITS = 48 };
 
@@ -96,7 +98,7 @@ static bool is_unlikely_to_wrap(const Term *wrap, Polynomial inner) {
       return false;
     FOR_EACH(factor, monomial->factors)
       if (factor->depth > 0 && (factor->kind < TERM_ADD || factor->kind == TERM_OPERATION) &&
-          factor->kind != TERM_COUNTER)
+          factor->kind != TERM_COUNTER && !(wrap->type->size == 8 && term_is_from_inner_loop(factor)))
         return false;
   }
   return wrap->type->size >= 4;

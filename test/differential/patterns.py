@@ -314,6 +314,7 @@ SCANS = [
     "2:{ if ($c) @last = $v; $out = @last; }",
     "{ $out = @last; @last = $c ? @last : $v; }",
     "$A[$I] = $A[$i - 1];",
+    "if ($i > $k / 2) $A[$I] = $A[$I - 1] + $s;",
     "$A[$I] = $c ? $v : $A[$i - 1];",
     "if ($A[$I] < 40) $A[$I] = $A[$i - 1];",
     "{ double x = w[$I], old = @extreme; @extreme = x; if (x < old) @extreme = old; $out = @extreme > 3; }",
@@ -372,6 +373,8 @@ ROWS_AND_SCRATCH = [
     "{ for (int q = 0; q < m; q++) $A[n + off + q] = (int)$A[$i + q] & 63; @sum += (int)$A[n + off + m / 2] & 63; }",
     "for (int q = 0; q < m; q++) $A[n + off + q] += (int)$A[$i + q] & 1;",
     "{ for (int q = 0; q < 3; q++) items->cells[q] = $s; items[$i + $k / 2].key = items->cells[$v & 1]; }",
+    "for (int q = 1; q < m; q++) { int r = q; for (; r > $k - 1 && $A[(size_t)$i * ld + r - 1] > 30; r--)"
+    " $A[(size_t)$i * ld + r] = 7; $A[(size_t)$i * ld + r - $k / 3] = $s; }",
     "#settle(&items[$I], $B + $i, $k);",
     "#sort($A + $i * ld, 0, m);",
     "#sort(rows[$I], 0, m);",

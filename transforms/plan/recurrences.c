@@ -49,6 +49,7 @@ typedef struct Recurrence {
   Access *old;            // reads this iteration's, which may stay as it is
   Var *running;
   bool starts_unset; // the first iteration has no previous element
+  bool skips_first;  // nor does it write its own
 } Recurrence;
 
 static bool is_at(const Facts *facts, Access *access, const Access *model, Term *address) {
@@ -73,6 +74,16 @@ static bool always_happens(const Draft *draft, Accesses accesses) {
     if (always_runs(draft, access->context) || has_twin(draft, access, accesses))
       return true;
   return false;
+}
+
+// As under `if (i > 0)`.
+static bool happen_after_first(const Draft *draft, Accesses accesses) {
+  const LoopFacts *loop = draft->facts->loop;
+  Term *is_later = term_compare(OP_GREATER, loop->counter, draft_constant(draft, 0));
+  const Context *arm = context_without_assertions(accesses.items[0]->context);
+  return accesses.count == 1 && arm->condition && always_runs(draft, arm->parent) &&
+         affine_implies(draft->facts->scene, arm, is_later) &&
+         affine_implies(draft->facts->scene, MAKE(Context, loop->inside, .condition = is_later), arm->condition);
 }
 
 static bool is_read_too(const Facts *facts, const Access *write) {
@@ -111,6 +122,10 @@ static bool find_recurrence(Draft *draft, Access *write, Recurrence *recurrence)
       return false;
   if (always_happens(draft, recurrence->writes))
     return true;
+  recurrence->skips_first = recurrence->starts_unset && happen_after_first(draft, recurrence->writes) &&
+                            happen_after_first(draft, ACCESSES(recurrence->reads.items[0]));
+  if (recurrence->skips_first)
+    return true;
   FOR_EACH(access, facts->accesses)
     if (!recurrence->old && is_at(facts, access, write, own))
       recurrence->old = access;
@@ -147,7 +162,8 @@ static bool try_previous_element(Draft *draft, const Recurrence *found) {
   Recurrence recurrence = *found;
   Access *read = recurrence.reads.items[0];
   const Type *type = read->expr->type;
-  Term *first = term_replace(plain_address(draft->facts, read), draft->facts->loop->counter, draft_constant(draft, 0));
+  Term *first = term_replace(plain_address(draft->facts, read), draft->facts->loop->counter,
+                             draft_constant(draft, recurrence.skips_first));
   Term *is_plain = draft_constant(draft, 1);
   FOR_EACH(access, draft->facts->accesses)
     if (access->reach.base == read->reach.base && is_element(access))
@@ -178,10 +194,12 @@ static bool try_previous_element(Draft *draft, const Recurrence *found) {
   PUSH(draft->recurrent, read->reach.base);
   draft_require(draft, is_plain, format("the subscripts of '%s' do not wrap", base_name(draft, read)));
   const Expr *value = expr_zero(type);
-  if (recurrence.starts_unset || number) {
+  if ((recurrence.starts_unset && !recurrence.skips_first) || number) {
     PUSH(draft->unset, recurrence.running);
   } else {
-    value = expr_select(expr_var(draft->trips), expr_deref(host_value(draft, type_pointer(type), first)), value);
+    Term *is_read = term_compare(OP_GREATER, term_variable(draft->scene.terms, draft->trips),
+                                 draft_constant(draft, recurrence.skips_first));
+    value = expr_select(host_test(draft, is_read), expr_deref(host_value(draft, type_pointer(type), first)), value);
     add_first_load(draft, read, first, draft_constant(draft, 1));
   }
   block_add(host_code(draft), stmt_declare(recurrence.running, value));

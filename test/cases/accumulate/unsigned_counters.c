@@ -53,11 +53,23 @@ static void own_counts(size_t n, size_t m, int *count, int *list) {
     show("lists");
 }
 
+static void sorted_rows(int n, int m, int *a) {
+#pragma prange
+    for (int i = 0; i < n; i++) // expect: parallel
+        for (int j = 1; j < m; j++) {
+            int value = a[(size_t)i * m + j], k = j;
+            for (; k > 0 && a[(size_t)i * m + k - 1] > value; k--) a[(size_t)i * m + k] = a[(size_t)i * m + k - 1];
+            a[(size_t)i * m + k] = value;
+        }
+    show("sorted");
+}
+
 int main(void) {
     int work[4];
     for (int i = 0; i <= N; i++) x[i] = i * i % 17;
     scans(3, N, x, y);
     wrapping(0, N, x, y);
     last_of_scratch(N - 3, 4, x, work, y);
+    sorted_rows(N / 7, 7, y);
     own_counts(N, 4, counts, lists);
 }

@@ -36,7 +36,19 @@ static void with_a_constant_stride(int n, double *a) {
     show("flat");
 }
 
+static double planes[2][MOST][MOST];
+
+static void between_planes(int n) {
+#pragma prange
+    for (int i = 1; i < n - 1; i++) // expect: parallel
+        for (int j = 1; j < n - 1; j++) planes[1][i][j] = planes[0][i - 1][j] + planes[0][i + 1][j] + j;
+    memcpy(g, planes[1], sizeof g);
+    show("planes");
+}
+
 int main(void) {
+    memset(planes, 0x3f, sizeof planes);
+    between_planes(MOST);
     declared(MOST - 2, g, h), declared(MOST, g, h);
     with_a_constant_stride(MOST, flat), with_a_constant_stride(MOST + 1, flat);
 }
