@@ -3,6 +3,7 @@
 #include "ir/library.h"
 #include "ir/walk.h"
 #include "transforms/gpu/kernels.h"
+#include "transforms/gpu/support.h"
 
 enum { LARGEST_CELL = 16, OWNER_BYTES = 4, CELLS_PER_ITERATION = 64, SPARE_CELLS = 1 << 20, MOST_ITERATIONS = 1 << 30 };
 
@@ -106,6 +107,8 @@ Sweep *claiming_sweep(const Unit *unit, const Plan *plan, const GpuPlan *gpu, co
   walk_stmt(sweep->body, &(Walker){.after_stmt = claim_touch, .context = &claims});
   sweep->accumulations = (Accumulations){0};
   PUSH(sweep->accumulations, flag_accumulation(claims.is_doubtful));
+  if (sweep_obstacle(unit, sweep)) // it may hold calls that were hoisted out of the loop itself
+    return NULL;
   sweep->gpu = make_kernels(unit, plan, sweep);
 
   const Expr *cells = cells_before(&claims, claims.arrays.count);

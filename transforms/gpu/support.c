@@ -67,7 +67,8 @@ static bool is_misaligned(const Expr *expr) {
 
 static const Remark *call_obstacle(const Function *function, Loc loc) {
   LibraryRole role = library_role(function);
-  if (function->body || gpu_function_name(function) || role == LIBRARY_ABORT)
+  if (function->body || gpu_function_name(function) || role == LIBRARY_ABORT ||
+      string_starts_with(function->name, "prange_launch_"))
     return NULL;
   if (string_equal(function->name, "prange_last_words") || role == LIBRARY_OUTPUT || function->ends_program)
     return obstacle(loc, "it prints or calls 'exit' before it ends the program", "use 'assert' or 'abort'");
