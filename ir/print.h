@@ -16,6 +16,7 @@ typedef struct Dialect {
   const char *function_prefix; // default "static inline"
   const char *table_prefix;    // default "static const"
   bool is_cxx;
+  bool is_for_people; // names need not be identifiers
 } Dialect;
 
 struct Printer {

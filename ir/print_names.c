@@ -26,6 +26,8 @@ static bool is_reserved(const Printer *printer, const char *name) {
 
 // The name without what the target compiler may reject.
 static const char *spellable(const Printer *printer, const char *name) {
+  if (printer_dialect(printer)->is_for_people)
+    return name;
   char *text = arena_alloc(strlen("x00") * strlen(name) + 1), *end = text;
   for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
     bool is_ascii = *at < 0x80;

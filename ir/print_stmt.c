@@ -223,4 +223,6 @@ void print_stmt(Printer *printer, const Stmt *stmt) {
   }
 }
 
-const char *dump_expr(const Expr *expr) { return print_expr(printer_new(NULL, NULL, NULL), expr); }
+const char *dump_expr(const Expr *expr) {
+  return print_expr(printer_new(NULL, &(Dialect){.is_for_people = true}, NULL), expr);
+}

@@ -64,3 +64,16 @@ void converted_bound(int n, const int *at, double *a) {
     a[n] = 1 / a[n];
   }
 }
+
+struct flags {
+  int count;
+  unsigned first : 4, second : 9;
+};
+
+// Fields have the names that the user gave them.
+// CHECK: note: iteration i = 1 {{.*}} flags[0].second, which iteration i = 0 {{.*}}, when flags->count = 2{{$}}
+void named_fields(struct flags *flags) {
+#pragma prange
+  for (int i = 0; i < flags->count; i++)
+    flags->second = flags->second * flags->second + i;
+}

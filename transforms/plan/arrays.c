@@ -119,7 +119,7 @@ static bool match_marks(Accesses accesses, Updates *updates) {
   return true;
 }
 
-static bool are_whole_elements(const Draft *draft, Accesses accesses, const Type *element) {
+bool are_whole_elements(const Draft *draft, Accesses accesses, const Type *element) {
   FOR_EACH(access, accesses)
     FOR_EACH_REF(monomial, access_offset(draft->facts, access)->polynomial)
       if (access->reach.base && monomial->coefficient % element->size)

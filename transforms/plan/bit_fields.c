@@ -1,6 +1,8 @@
 // transforms/plan/bit_fields.c: flags and counts in bit-fields at a fixed address. A variable cannot stand for one,
 // since it would not wrap alike. So a variable gathers what the loop contributes, and the field is updated once at the
 // end.
+#include <limits.h>
+
 #include "ir/walk.h"
 #include "transforms/plan/draft.h"
 
@@ -19,11 +21,12 @@ static bool is_fixed_bit_field(const Access *access) {
 }
 
 // Without the conversions that keep all bits which matter to the field.
-static const Expr *unconverted(const Expr *expr, const Type *field) {
+static const Expr *unconverted(const Expr *expr, const Field *field) {
   if (expr->kind != EXPR_CAST || !type_is_integer(operand(expr, 0)->type))
     return expr;
-  const Type *needed = field == type_bool() ? operand(expr, 0)->type : field;
-  bool keeps_bits = expr->type == field || (expr->type->kind == TYPE_INT && expr->type->size >= needed->size);
+  int64_t needed = field->type == type_bool() ? operand(expr, 0)->type->size * CHAR_BIT : field->bit_width;
+  bool keeps_bits =
+      expr->type == field->type || (expr->type->kind == TYPE_INT && expr->type->size * CHAR_BIT >= needed);
   return keeps_bits ? unconverted(operand(expr, 0), field) : expr;
 }
 
@@ -35,9 +38,9 @@ static bool can_be_gathered(Op op, const Type *field) {
 }
 
 static Contribution contribution_of(Access *store) {
-  const Expr *field = store->expr, *value = unconverted(store->stmt->value, field->type);
+  const Expr *field = store->expr, *value = unconverted(store->stmt->value, field->field);
   for (int side = 0; value->kind == EXPR_BINARY && can_be_gathered(value->op, field->type) && side < 2; side++) {
-    const Expr *old = unconverted(operand(value, side), field->type);
+    const Expr *old = unconverted(operand(value, side), field->field);
     if (expr_equal(old, field) && (side == 0 || (value->op != OP_SUBTRACT && !is_logical(value->op))))
       return (Contribution){store, old, operand(value, 1 - side), value->op};
   }

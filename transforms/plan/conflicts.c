@@ -40,8 +40,10 @@ static const char *element_text(const Draft *draft, const Access *access, Term *
   while (type != access->expr->type && !type_is_scalar(type)) {
     const Field *inside = NULL;
     Wide at = rest.count ? LAST(rest).coefficient : 0;
-    FOR_EACH(field, type->fields)
-      inside = field->offset <= at && at < field->offset + field->size && !inside ? field : inside;
+    FOR_EACH(field, type->fields) // adjacent bit-fields share their bytes
+      if (field->offset <= at && at < field->offset + field->size &&
+          (!inside || (access->expr->kind == EXPR_FIELD && access->expr->field == field)))
+        inside = field;
     if (type->kind != TYPE_ARRAY && (!inside || polynomial_degree(rest)))
       return loc_text(access->loc);
     type = inside ? inside->type : type->element;

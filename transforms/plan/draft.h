@@ -169,6 +169,7 @@ bool count_new_inductions(Draft *draft);
 bool separate_stops(Draft *draft);
 bool contract_fused_loop(Draft *draft);
 bool flatten_even_rows(Draft *draft);
+bool split_complex_sums(Draft *draft);
 bool separate_parts_of_bases(Draft *draft);
 bool plan_totals(Draft *draft);
 bool check_wavefront(Draft *draft);

@@ -14,6 +14,7 @@ bool comes_after_another(const Access *access, Accesses others); // in the itera
 // ---- arrays.c. Each try_* takes accesses of one base that conflict, and returns whether they have become a group.
 
 bool try_accumulating(Draft *draft, Accesses accesses);
+bool are_whole_elements(const Draft *draft, Accesses accesses, const Type *element); // counting from their base
 bool are_updates(const Draft *draft, Accesses accesses);
 bool are_floating_updates(const Draft *draft, Accesses accesses);
 bool guard_updates(Draft *draft, const Group *group); // by an inspection, if they fold only some values

@@ -30,6 +30,7 @@ static Stage *const stages[] = {
     separate_stops,       // no running value depends on whether it stops the loop
     contract_fused_loop,  // fused inner loops and temporaries are gone
     flatten_even_rows,    // in a plan for evenly spaced rows, no access goes through a row pointer
+    split_complex_sums,   // a sum that straddles whole elements is two real ones
     separate_parts_of_bases, // scratch has a base to itself
     plan_totals,          // each carried variable has an accumulation
     check_wavefront,      // a wavefront can count the steps of its inner loops

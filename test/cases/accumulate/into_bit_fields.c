@@ -57,6 +57,19 @@ static void if_any(int n, const int *x, Status *s) {
         if (x[i] > 1000) s->count++;
 }
 
+typedef struct {
+    unsigned long wide : 40;
+    long narrow : 12; // which arithmetic promotes to int
+} Longs;
+
+static void of_long_types(int n, const int *x, Longs *s) {
+#pragma prange
+    for (int i = 0; i < n; i++) { // expect: parallel +
+        s->narrow += x[i] - 9;
+        s->wide -= x[i];
+    }
+}
+
 static void lookalikes(int n, const int *x, Status *s) {
 #pragma prange
     for (int i = 0; i < n; i++) // expect: any
@@ -84,5 +97,7 @@ int main(void) {
     truths(N, both.x, &both.s), show(both.s);
     show(in_a_variable(N, both.x));
     if_any(N, both.x, NULL);
+    Longs longs = {5, -7};
+    of_long_types(N, both.x, &longs), printf("%lu %ld\n", (unsigned long)longs.wide, (long)longs.narrow);
     lookalikes(N, both.x, &both.s), show(both.s);
 }
